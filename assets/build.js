@@ -6,7 +6,8 @@ const OUT = "../frontend/static/frontend";
 const ICONS = `arrow-left arrow-right ban building-2 check chevrons-up-down circle-alert circle-check
   circle-dashed circle-pause copy corner-down-right download eye file-text info key-round laptop
   layout-dashboard lock log-out minus octagon-x play plus scan-search scroll-text search settings
-  shield-check shield-off triangle-alert upload user`.split(/\s+/);
+  shield-check shield-off triangle-alert upload user users inbox history rotate-ccw flask-conical
+  refresh-cw x trending-up trending-down siren`.split(/\s+/);
 
 const read = (path) => readFileSync(path, "utf8");
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from audit_ingest import evidence, rollups, store
+from audit_ingest import evidence, exception_uses, rollups, store
 from audit_ingest.models import Event, Flag, Stream
 from audit_ingest.parsing import parse_line
 from audit_ingest.tasks import update_rollups
@@ -43,6 +43,7 @@ def ingest(*, device: Device, lines: Sequence[bytes]) -> Receipt:
             store.insert(fresh)
             rollups.note_events(fresh)
             evidence.note_events(device, fresh, ran_anyway)
+            exception_uses.note_events(device, fresh)
             jobs.after_commit(update_rollups.name, str(device.org_id))
     invalid = sum(event.flag == Flag.INVALID for event in fresh)
     return Receipt(len(lines), len(fresh), len(lines) - len(fresh), invalid)

@@ -82,6 +82,8 @@ class Event(TenantModel):
     dlp_findings = models.JSONField(default=list)
     coverage = models.JSONField(default=list)
     evidence = models.CharField(max_length=16, blank=True)
+    # The ids of the organisation's exceptions that this call used.
+    exceptions = models.JSONField(default=list)
     tamper_detected = models.BooleanField(default=False)
     audit_chain_broken = models.BooleanField(default=False)
 
@@ -92,6 +94,11 @@ class Event(TenantModel):
             models.Index(fields=["org", "decision", "ts", "id"], name="event_by_decision"),
             models.Index(fields=["org", "stream", "seq"], name="event_by_position"),
             models.Index(fields=["device", "local_id"], name="event_by_local_id"),
+            models.Index(
+                fields=["org", "ts", "id"],
+                condition=~models.Q(monitored=""),
+                name="event_monitored",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -172,4 +179,30 @@ class FindingRollup(FindingCount):
             models.UniqueConstraint(
                 fields=["org", "hour", "detector", "category", "action"], name="one_finding_rollup"
             )
+        ]
+
+
+class BundleCount(TenantModel):
+    """The calls that one bundle judged, and those that it denied."""
+
+    hour = models.DateTimeField()
+    digest = models.CharField(max_length=64)
+    calls = models.BigIntegerField()
+    denials = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.denials} of {self.calls} at {self.hour}"
+
+
+class PendingBundleCount(BundleCount):
+    """As `PendingCount`, for bundles."""
+
+
+class BundleRollup(BundleCount):
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["org", "digest", "hour"], name="one_bundle_rollup")
         ]

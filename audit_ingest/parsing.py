@@ -44,7 +44,7 @@ def parse_line(line: bytes, *, device: Device, received_at: datetime) -> Event:
         column: reader.text(key, _COLUMN_CHARS[column]) for key, column in _TEXTS.items()
     }
     columns |= {key: reader.typed(key, bool, False) for key in _BOOLEANS}
-    columns |= {key: reader.names(key) for key in ("args_keys", "coverage")}
+    columns |= {key: reader.names(key) for key in ("args_keys", "coverage", "exceptions")}
     columns |= {"dlp_findings": reader.findings(), "bundle_version": reader.count("bundle_version")}
     stream, seq = reader.position()
     claimed = _time(columns["claimed_ts"])

@@ -13,11 +13,14 @@ from typing import Any, Literal
 from django.db import transaction
 from django.db.models import Sum
 
+from agent_client.engine.layer import GROUP_LAYER, ORGANISATION_LAYER
 from audit_ingest.models import (
     NOT_CALLS,
+    BundleRollup,
     Event,
     FindingRollup,
     HourlyRollup,
+    PendingBundleCount,
     PendingCount,
     PendingFindingCount,
 )
@@ -29,6 +32,8 @@ Row = dict[str, Any]
 _ROWS_A_TRANSACTION = 1000
 # A device chooses what it reports. Capped, no sum comes near a column's limit.
 _MOST_MATCHES = 2**31
+# Of the denials that no layer gives, this is the one that a slow pattern in a policy causes.
+_TOO_SLOW = "checkrein:deadline"
 _STRICTNESS = {"mask": 1, "block": 2}
 
 
@@ -77,10 +82,12 @@ _FINDINGS = _Series(
     ("hour", "detector", "category", "action"),
     ("events", "matches"),
 )
+_BUNDLES = _Series(PendingBundleCount, BundleRollup, ("hour", "digest"), ("calls", "denials"))
 
 
 def note_events(events: Sequence[Event]) -> None:
     _DECISIONS.note(_count_decision(event) for event in events if event.kind not in NOT_CALLS)
+    _BUNDLES.note(_count_for_bundle(event) for event in events if _met_a_bundle(event))
     _FINDINGS.note(row for event in events for row in count_findings(event))
 
 
@@ -99,7 +106,7 @@ def count_findings(event: Event) -> Iterator[Row]:
 
 
 def fold_pending() -> None:
-    for series in (_DECISIONS, _FINDINGS):
+    for series in (_DECISIONS, _FINDINGS, _BUNDLES):
         while series.pending.objects.exists():
             series.fold_some()
 
@@ -120,3 +127,20 @@ def hour_of(moment: datetime) -> datetime:
 def _count_decision(event: Event) -> Row:
     labels = {"rule": event.policy_id, "decision": event.decision, "agent": event.agent}
     return {"hour": hour_of(event.ts), **labels, "count": 1}
+
+
+def _met_a_bundle(event: Event) -> bool:
+    """A quarantine, say, denies a call before any policy sees it."""
+    is_judged = event.layer or event.decision != "deny" or event.policy_id == _TOO_SLOW
+    return bool(event.bundle_digest and event.kind not in NOT_CALLS and is_judged)
+
+
+def _count_for_bundle(event: Event) -> Row:
+    is_ours = event.layer in (ORGANISATION_LAYER, GROUP_LAYER, "")
+    denials = int(event.decision == "deny" and is_ours)
+    return {
+        "hour": hour_of(event.ts),
+        "digest": event.bundle_digest,
+        "calls": 1,
+        "denials": denials,
+    }

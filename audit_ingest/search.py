@@ -62,6 +62,12 @@ class SearchForm(forms.Form):
         help_text="`call` is a tool call or a prompt. By default, everything but `result`.",
     )
     flag = forms.ChoiceField(required=False, choices=Flag.choices)
+    monitored = forms.ChoiceField(
+        required=False,
+        choices=[(name, name) for name in (store.ANY_HELD, *DECISIONS[1:])],
+        help_text="The decision that monitor mode or a pause held back.",
+    )
+    exception = forms.UUIDField(required=False, help_text="An exception that the call used.")
     q = forms.CharField(required=False, max_length=2000, help_text="Text in the subject.")
 
     def clean(self) -> None:

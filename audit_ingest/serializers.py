@@ -22,6 +22,7 @@ class EventSerializer(serializers.ModelSerializer[Event]):
     device_name = serializers.CharField(source="device.name")
     args_keys = serializers.ListField(child=serializers.CharField())
     coverage = serializers.ListField(child=serializers.CharField())
+    exceptions = serializers.ListField(child=serializers.CharField())
     dlp_findings = FindingSerializer(many=True)
 
     class Meta:
@@ -33,7 +34,7 @@ class EventSerializer(serializers.ModelSerializer[Event]):
             *("mode", "bundle_version", "bundle_digest", "dlp_scanned", "dlp_findings"),
             *("coverage", "tamper_detected", "audit_chain_broken"),
             *("id", "stream", "seq", "prev", "hash", "flag", "claimed_ts", "received_at"),
-            *("evidence", "settles"),
+            *("evidence", "settles", "exceptions"),
         ]
 
 

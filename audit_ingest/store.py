@@ -13,6 +13,7 @@ from audit_ingest.models import NOT_CALLS, RESULT, Event, Finding
 
 ANY_DETECTOR = "*"
 ANY_CALL = "call"
+ANY_HELD = "any"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +36,10 @@ class Filters:
     # One of KINDS, or ANY_CALL. Results are left out unless this or `flag` asks for them.
     kind: str = ""
     flag: str = ""
+    # The decision that monitor mode or a pause held back, or ANY_HELD.
+    monitored: str = ""
+    # The id of an exception that the call used.
+    exception: UUID | None = None
     q: str = ""
 
 
@@ -127,6 +132,12 @@ def _matching(filters: Filters) -> Q:
         tool, _, method = filters.tool.partition(":")
         action = Q(tool=tool) if method in ("", "*") else Q(tool=tool, method=method)
         condition &= action | Q(tool=filters.tool) | Q(host_tool=filters.tool)
+    if filters.monitored:
+        # The first half is what the partial index knows.
+        held = Q() if filters.monitored == ANY_HELD else Q(monitored=filters.monitored)
+        condition &= ~Q(monitored="") & held
+    if filters.exception:
+        condition &= Q(exceptions__icontains=str(filters.exception))
     if filters.detector:
         findings = Finding.objects.values("event")
         if filters.detector != ANY_DETECTOR:

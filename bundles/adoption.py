@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from django.db.models import BooleanField, ExpressionWrapper, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 
 from bundles.models import Bundle
 from controlplane.fleet.models import Device
-from controlplane.fleet.standing import with_standing
+from controlplane.fleet.standing import whether, with_standing
 from controlplane.orgs.access import Actor, Scope
 
 
@@ -16,17 +17,44 @@ def list_devices(*, actor: Actor) -> QuerySet[Any]:
 
 
 def with_bundles() -> QuerySet[Any]:
-    """Devices `with_standing`, each with `wanted_version`, `wanted_digest`, `up_to_date`, and
-    `active_policy` and `active_version`, which are None unless it reports a bundle of ours."""
+    """Devices `with_standing`, each with `up_to_date`, `client_too_old` and what it wants and has.
+
+    The `active_` values are None unless it reports a bundle of ours, and the `_group_` ones
+    unless there is a group.
+    """
     active = Bundle.objects.filter(digest=OuterRef("bundle_digest"))
+    # A pair is named by its upper version too, and that is never null.
+    wanted = Bundle.objects.alias(upper=Coalesce("group_version", "version")).filter(
+        version=OuterRef("wanted_id"), upper=OuterRef("wanted_upper_id")
+    )
     return with_standing(
-        Device.objects.select_related("policy")
+        Device.objects.select_related("org", "policy", "group__policy")
         .annotate(
-            wanted_version=F("policy__current_version__number"),
-            wanted_digest=F("policy__current_version__bundle__digest"),
+            wanted_id=_wanted("policy", "id"),
+            wanted_upper_id=Coalesce(_wanted("group__policy", "id"), _wanted("policy", "id")),
+            wanted_version=_wanted("policy", "number"),
+            wanted_group_version=_wanted("group__policy", "number"),
             active_policy=Subquery(active.values("version__policy__slug")),
             active_version=Subquery(active.values("version__number")),
+            active_group=Subquery(active.values("group_version__policy__slug")),
+            active_group_version=Subquery(active.values("group_version__number")),
         )
-        .annotate(up_to_date=ExpressionWrapper(Q(bundle_digest=F("wanted_digest")), BooleanField()))
+        .annotate(
+            # Empty until a device has asked for that pair.
+            wanted_digest=Coalesce(Subquery(wanted.values("digest")), Value("")),
+            up_to_date=whether(Q(bundle_digest=Subquery(wanted.values("digest")))),
+            client_too_old=whether(
+                Q(assignment__refused__isnull=False, assignment__refused_by=F("client_version"))
+            ),
+        )
         .order_by("name", "id")
+    )
+
+
+def _wanted(policy: str, field: str) -> Case:
+    """As `Policy.version_id_for`."""
+    in_rollout = Q(ring__lt=F(f"{policy}__candidate_percent"))
+    return Case(
+        When(in_rollout, then=F(f"{policy}__candidate__{field}")),
+        default=F(f"{policy}__current_version__{field}"),
     )

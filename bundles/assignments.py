@@ -3,17 +3,23 @@
 import hashlib
 from collections.abc import Collection
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 
 from agent_client.trust import documents
+from bundles import old_clients
+from bundles.compiling import bundle_for
 from bundles.keys import sign_online
-from bundles.models import Assignment, Bundle
+from bundles.models import Assignment
+from controlplane.exceptions.grants import grants_for
 from controlplane.fleet.models import Device
 
 RENEW_AFTER = timedelta(days=1)
 STALE_AFTER = timedelta(days=7)
+# With these loaded beside the device, an unchanged poll costs no further query.
+RELATED = ("org", "policy", "group__policy", "assignment")
 
 
 def etag(body: str) -> str:
@@ -23,12 +29,14 @@ def etag(body: str) -> str:
 def current_assignment(
     *, device: Device, held_sequence: int = 0, held_etags: Collection[str] = ()
 ) -> Assignment:
-    """With `policy` and `assignment` already loaded, an unchanged poll costs no query."""
     if assignment := _still_good(device, held_sequence, held_etags):
         return assignment
+    # This may lock the organisation, which must not wait behind the device's lock.
+    bundle_for(*_wanted_versions(device))
     with transaction.atomic():
         # Two polls at once must not sign different bytes under one sequence.
-        device = Device.objects.select_for_update(no_key=True).get(id=device.id)
+        Device.objects.select_for_update(no_key=True).only("id").get(id=device.id)
+        device = Device.objects.select_related(*RELATED).get(id=device.id)
         return _still_good(device, held_sequence, held_etags) or _sign(device, held_sequence)
 
 
@@ -38,8 +46,7 @@ def _still_good(
     last: Assignment | None = getattr(device, "assignment", None)
     if last is None or timezone.now() - last.issued_at >= RENEW_AFTER:
         return None
-    wanted = (device.policy.current_version_id, _state(device), device.released)
-    if (last.version_id, last.state, last.released) != wanted:
+    if last.facts != _facts(device):
         return None
     # After a restore from backup, the device may hold a later assignment, or another one
     # under the same number. It would refuse ours either way.
@@ -50,13 +57,14 @@ def _still_good(
 
 
 def _sign(device: Device, held_sequence: int) -> Assignment:
-    bundle = Bundle.objects.defer("envelope").get(version=device.policy.current_version_id)
     assignment = getattr(device, "assignment", None) or Assignment(device=device, sequence=0)
+    if held_sequence == assignment.sequence:
+        assignment.last_good_id = assignment.bundle_id
+    bundle = old_clients.readable(bundle_for(*_wanted_versions(device)), assignment, device)
+    assignment.bundle, assignment.facts = bundle, _facts(device)
     assignment.sequence = max(assignment.sequence, held_sequence) + 1
-    assignment.version_id = bundle.version_id
-    assignment.state = _state(device)
-    assignment.released = device.released
     assignment.issued_at = timezone.now()
+    holder = device.quarantined_with
     document = documents.Assignment(
         org=str(device.org_id),
         device=str(device.id),
@@ -65,13 +73,31 @@ def _sign(device: Device, held_sequence: int) -> Assignment:
         bundle_size=bundle.size,
         issued_at=assignment.issued_at.isoformat(timespec="seconds"),
         stale_after=(assignment.issued_at + STALE_AFTER).isoformat(timespec="seconds"),
-        state=assignment.state,
-        released=assignment.released,
+        state=documents.QUARANTINED if holder else documents.ACTIVE,
+        released=device.released,
+        notice=holder.quarantine_reason if holder else "",
+        exceptions=grants_for(device),
     )
     assignment.envelope = sign_online(document.PAYLOAD_TYPE, document.to_payload())
     assignment.save()
     return assignment
 
 
-def _state(device: Device) -> str:
-    return documents.QUARANTINED if device.quarantined_at else documents.ACTIVE
+def _wanted_versions(device: Device) -> tuple[UUID, UUID | None]:
+    group = device.group and device.group.policy.version_id_for(device.ring)
+    return device.policy.version_id_for(device.ring), group
+
+
+def _facts(device: Device) -> str:
+    holder = device.quarantined_with
+    facts = (
+        *_wanted_versions(device),
+        holder and holder.quarantine_reason,
+        device.released,
+        device.revision,
+        device.client_version,
+        device.group_id,
+        device.group and device.group.revision,
+        device.org.root_version,
+    )
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()

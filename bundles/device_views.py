@@ -8,12 +8,14 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified, JsonResponse
 from django.utils.http import parse_etags
 
-from bundles.assignments import current_assignment, etag
+from bundles.assignments import RELATED, current_assignment, etag
 from bundles.keys import root_chain
 from bundles.models import Bundle
+from bundles.old_clients import note_refusal
 from controlplane.fleet.device_api import device_route, error, read_report
 from controlplane.fleet.devices import authenticate_device
 from controlplane.fleet.enrollment import authenticate_enrollment_key, enroll_device
+from controlplane.fleet.heartbeat import record_heartbeat
 from controlplane.fleet.models import Device, EnrollmentKey
 
 POLL_INTERVALS = "active=4, idle=60"
@@ -36,9 +38,7 @@ def root(request: HttpRequest, device: Device) -> HttpResponse:
     return _unless_held(request, json.dumps({"roots": root_chain()}))
 
 
-@device_route(
-    "GET", authenticate=partial(authenticate_device, select_related=("policy", "assignment"))
-)
+@device_route("GET", authenticate=partial(authenticate_device, select_related=RELATED))
 def assignment(request: HttpRequest, device: Device) -> HttpResponse:
     held = request.headers.get("Checkrein-Sequence", "0")
     if not re.fullmatch(r"[0-9]{1,15}", held):
@@ -57,6 +57,14 @@ def bundle(request: HttpRequest, device: Device, digest: str) -> HttpResponse:
     if found is None:
         return error(404, "not_found", "This organisation has no bundle with that digest.")
     return _unless_held(request, found.envelope)
+
+
+@device_route("POST")
+def heartbeat(request: HttpRequest, device: Device) -> HttpResponse:
+    report = read_report(request)
+    record_heartbeat(device=device, report=report)
+    note_refusal(device=device, report=report)
+    return HttpResponse(status=204)
 
 
 def _held_etags(request: HttpRequest) -> set[str]:

@@ -11,6 +11,7 @@ urlpatterns = [
     path("api/v1/devices/<uuid:device_id>/revoke", api.DeviceRevocation.as_view()),
     path("api/v1/devices/<uuid:device_id>/release", api.DeviceRelease.as_view()),
     path("device/v1/enroll", device_views.enroll),
+    path("device/v1/heartbeat", device_views.heartbeat),
     path("device/v1/root", device_views.root),
     path("device/v1/assignment", device_views.assignment),
     path("device/v1/bundles/<slug:digest>", device_views.bundle),

@@ -41,8 +41,10 @@ INSTALLED_APPS = [
     "controlplane.orgs",
     "controlplane.policies",
     "controlplane.fleet",
+    "controlplane.exceptions",
     "bundles",
     "audit_ingest",
+    "audit_ingest.replay",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -111,6 +113,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BEAT_SCHEDULE = {
     "catch-up-rollups": {"task": "audit_ingest.tasks.catch_up_rollups", "schedule": 60},
+    "catch-up-replays": {"task": "audit_ingest.replay.tasks.catch_up_replays", "schedule": 60},
 }
 
 LOGGING = {

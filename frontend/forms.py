@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from audit_ingest.models import DECISIONS, KINDS, STATUSES, Flag
 from audit_ingest.search import Filters, SearchForm
-from audit_ingest.store import ANY_CALL
+from audit_ingest.store import ANY_CALL, ANY_HELD
 from controlplane.fleet.enrollment import MAX_USES
 from controlplane.orgs.access import Actor, Scope
 from controlplane.orgs.models import Role
@@ -159,7 +159,18 @@ class AuditSearchForm(SearchForm):
         "7d": ("Last 7 days", timedelta(days=7)),
         "30d": ("Last 30 days", timedelta(days=30)),
     }
-    MORE = ("device", "user", "agent", "tool", "rule", "detector", "status", "kind", "flag")
+    MORE: tuple[str, ...] = (
+        "device",
+        "user",
+        "agent",
+        "tool",
+        "rule",
+        "detector",
+        "status",
+        "kind",
+        "flag",
+    )
+    MORE += ("monitored", "exception")
     TIMES = ("since", "until")
 
     last = forms.ChoiceField(
@@ -181,6 +192,12 @@ class AuditSearchForm(SearchForm):
     )
     flag = forms.ChoiceField(
         required=False, choices=[("", "Any"), *((name, name) for name in Flag.values)]
+    )
+
+    monitored = forms.ChoiceField(
+        label="Held back",
+        required=False,
+        choices=[("", "Or not"), *((name, name) for name in (ANY_HELD, *DECISIONS[1:]))],
     )
 
     def __init__(self, data: Any) -> None:

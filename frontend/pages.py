@@ -27,6 +27,7 @@ SECTIONS = [
     ("Policies", "policies", "file-text"),
     ("Devices", "devices", "laptop"),
     ("Enroll", "enroll", "key-round"),
+    ("Exceptions", "exceptions", "inbox"),
     ("Audit", "audit", "scroll-text"),
     ("Settings", "settings", "settings"),
 ]

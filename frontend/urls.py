@@ -18,7 +18,7 @@ from frontend.views import (
     settings,
 )
 
-policy = [
+policy: list[URLPattern | URLResolver] = [
     path("", editor.edit, name="policy"),
     path("check/", editor.check, name="policy-check"),
     path("rules/", rules.index, name="policy-rules"),
@@ -30,6 +30,7 @@ policy = [
     path("detectors/<slug:key>/", detectors.detail, name="policy-detector"),
     path("dlp/", dlp_rules.index, name="policy-dlp"),
     path("playground/", playground.index, name="policy-playground"),
+    path("replays/", include("frontend.views.replay")),
     path("versions/", policies.versions, name="policy-versions"),
     path("versions/<int:number>/", policies.version, name="policy-version"),
     path("versions/<int:number>/restore/", policies.restore, name="policy-restore"),
@@ -43,7 +44,7 @@ device = [
     path("move/", devices.move, name="device-move"),
 ]
 
-org_settings = [
+org_settings: list[URLPattern | URLResolver] = [
     path("", settings.member_list, name="settings"),
     path("members/<uuid:member_id>/role/", settings.change_role, name="member-role"),
     path("members/<uuid:member_id>/remove/", settings.remove_member, name="member-remove"),
@@ -54,6 +55,7 @@ org_settings = [
     ),
     path("tokens/", settings.token_list, name="tokens"),
     path("tokens/<uuid:token_id>/revoke/", settings.revoke_token, name="token-revoke"),
+    path("keys/", include("frontend.views.keys")),
     path("log/", settings.log, name="admin-log"),
     path("organisation/", settings.organisation, name="org-settings"),
 ]
@@ -72,6 +74,8 @@ organisation: list[URLPattern | URLResolver] = [
     path("audit/findings/", findings.index, name="findings"),
     path("audit/export.<slug:kind>", audit.export, name="audit-export"),
     path("audit/<uuid:event_id>/", audit.detail, name="event"),
+    path("audit/<uuid:event_id>/", include("frontend.views.from_event")),
+    path("exceptions/", include("frontend.views.exceptions")),
     path("settings/", include(org_settings)),
 ]
 

@@ -14,6 +14,8 @@ from agent_client.cli import (
     pause,
     policy,
     prove,
+    remote_policy,
+    request,
     running,
     service,
     status,
@@ -43,6 +45,8 @@ def cli() -> None:
 
 for command in (
     *analysis.COMMANDS,
+    *remote_policy.COMMANDS,
+    *request.COMMANDS,
     allowances.allow_once,
     allowances.allowlist,
     coverage.coverage,

@@ -165,7 +165,8 @@ def _print_layer(layer: "LayerVerdicts") -> None:
             (verdict.rule_id, "bold"),
             f"  {verdict.offending}" if verdict.offending else "",
             ("  <- decides" if verdict.is_deciding else "", "bold"),
-            ("  <- lifted by the user" if verdict.is_lifted else "", "bold"),
+            ("  <- monitor mode" if verdict.is_monitored else "", "bold"),
+            ("  <- lifted by an exception" if verdict.is_lifted else "", "bold"),
         )
     if layer.lifted:
         say("  Lifted by an exception: ", ", ".join(layer.lifted))

@@ -13,7 +13,7 @@ from agent_client.posture.locations import EXPLICIT_LAYER, USER_LAYER, policy_fi
 if TYPE_CHECKING:
     from agent_client.engine.policy_tests import Outcome
 
-_LAYERS = ("organisation", "system", "user", "explicit", "repository")
+_LAYERS = ("organisation", "group", "system", "user", "explicit", "repository")
 
 
 @click.command("test")

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from agent_client.allowances import pause
+from agent_client.allowances import grants, ledger, pause
 from agent_client.audit import overflow
 from agent_client.audit.journal import Journal, StorageError
 from agent_client.cli.output import counted, json_option, say, say_json
@@ -44,6 +44,8 @@ def _gather(home: Home) -> dict[str, Any]:
         and {
             "policy": verified.bundle.slug,
             "version": verified.bundle.version,
+            "group": verified.bundle.group.get("slug"),
+            "group_version": verified.bundle.group.get("version"),
             "digest": verified.assignment.bundle_digest,
             "confirmed_at": verified.assignment.issued_at,
             "stale": verified.is_stale,
@@ -55,6 +57,11 @@ def _gather(home: Home) -> dict[str, Any]:
             if (found := gate.registration)
         ],
         "pause": (paused := pause.in_force(home, posture)) and asdict(paused),
+        "exceptions": [
+            {key: getattr(grant, key) for key in ("id", "kind", "layer", "rule", "expires_at")}
+            for grant in grants.in_force(verified)
+            if grant.id not in ledger.spent(home)
+        ],
         "tampering": posture.tampering,
         "quarantined": posture.is_quarantined_by_organisation
         or bool(quarantine.held(home, "local")),
@@ -83,6 +90,10 @@ def _rows(report: dict[str, Any]) -> list[tuple[str, str, str]]:
         rows.append(("Organisation", f"{device['org']} at {device['server']}", ""))
     if bundle := report["bundle"]:
         rows.append(("Policy", f"{bundle['policy']}, version {bundle['version']}", ""))
+        if bundle["group"]:
+            rows.append(("Group", f"{bundle['group']}, version {bundle['group_version']}", ""))
+        if bundle["group"]:
+            rows.append(("Group", f"{bundle['group']}, version {bundle['group_version']}", ""))
         if bundle["stale"]:
             rows.append(
                 ("Stale", f"Last confirmed {bundle['confirmed_at']}; still enforced", _NOTE)
@@ -95,6 +106,10 @@ def _rows(report: dict[str, Any]) -> list[tuple[str, str, str]]:
         rows.append(("Hook", "None. Run `checkrein install HOST`.", _NOTE))
     if paused := report["pause"]:
         rows.append(("Paused", f"Until {paused['until']}: {paused['reason']}", _BAD))
+    for grant in report["exceptions"]:
+        scope = ", for one call" if grant["kind"] == "once" else ""
+        text = f"{grant['rule']} ({grant['layer']}) is lifted{scope}, until {grant['expires_at']}"
+        rows.append(("Exception", text, _NOTE))
     rows += [("Tampering", cause, _BAD) for cause in report["tampering"]]
     rows += [("Denying", reason, _BAD) for reason in report["denying"]]
 

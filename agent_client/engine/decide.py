@@ -90,19 +90,25 @@ class Examination:
         return stays_within(paths, self.request, self.context)
 
     def verdicts(self, *, enforced: bool, is_masked: bool = False) -> Iterator[Verdict]:
-        """Every source's verdict, from the layers that enforce or from those that monitor."""
+        """Every source's verdict, as enforced, or else as it would be outside monitor mode."""
         for position, layer in enumerate(self.layers):
-            if layer.enforces == enforced:
-                yield from self.layer_verdicts(position, is_masked)
+            if layer.enforces == enforced or (not enforced and layer.policy.has_monitored):
+                yield from self.layer_verdicts(position, is_masked, enforced=enforced)
 
-    def layer_verdicts(self, position: int, is_masked: bool = False) -> Iterator[Verdict]:
-        layer = self.layers[position]
+    def layer_verdicts(
+        self, position: int, is_masked: bool = False, *, enforced: bool = False
+    ) -> Iterator[Verdict]:
+        """With `enforced`, without the rules and packs that are in monitor mode."""
+        layer, is_base = self.layers[position], position == 0
+        holds_back = enforced and layer.policy.has_monitored
         sources = (
             *(self._judge_hit(hit, layer, is_masked) for hit in self.scan.hits[position]),
-            judge_rules(layer, self.request, self.context, is_base=position == 0),
-            *judge_packs(layer, self.request, self.context, is_base=position == 0),
+            judge_rules(layer, self.request, self.context, is_base=is_base, enforced=enforced),
+            *judge_packs(layer, self.request, self.context, is_base=is_base),
         )
         for verdict in filter(None, sources):
+            if holds_back and layer.policy.monitors(verdict.rule_id):
+                continue
             if verdict.effect is Effect.ASK and not self.context.can_ask:
                 verdict = replace(verdict, effect=Effect.DENY, escalated_from="ask")
             yield replace(verdict, layer=layer.name)
@@ -149,7 +155,7 @@ class Examination:
         rewritten: Mapping[str, Any] | None,
         scan: Scan | None = None,
     ) -> Decision:
-        """`held` is the verdict of the layers that only monitor."""
+        """`held` is the verdict of whatever only monitors."""
         if not held or STRICTNESS[held.effect] <= STRICTNESS[verdict.effect]:
             shown = verdict if verdict.rule_id else held or verdict
             return self.decision(shown, scan, rewritten=rewritten)

@@ -15,6 +15,14 @@ class Effect(StrEnum):
     DENY = "deny"
 
 
+class Mode(StrEnum):
+    ENFORCE = "enforce"
+    MONITOR = "monitor"
+
+
+MODES = {mode.value: mode for mode in Mode}
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """That a DLP rule matched, and how often. Never the text."""

@@ -50,6 +50,8 @@ class ShownVerdict:
     is_deciding: bool
     # The allowlist or `allow-once` sets it aside.
     is_lifted: bool
+    # Its own rule or pack is in monitor mode.
+    is_monitored: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +138,7 @@ def _with_working(
                 alternative=redactor.authored(verdict.alternative),
                 is_deciding=decides,
                 is_lifted=(layer.name, verdict.rule_id) in lifted,
+                is_monitored=layer.policy.monitors(verdict.rule_id),
             )
             verdicts.append(shown)
         shown_layers.append(
@@ -164,6 +167,7 @@ def _layer_verdicts(examination: Examination, position: int, context: Context) -
     found = [
         *rule_verdicts(layer, examination.request, context, is_base=position == 0),
         *examination.layer_verdicts(position),
+        *examination.layer_verdicts(position, enforced=True),
     ]
     distinct = {(verdict.effect, verdict.rule_id, verdict.offending): verdict for verdict in found}
     return sorted(distinct.values(), key=lambda verdict: -STRICTNESS[verdict.effect])

@@ -3,15 +3,15 @@ from dataclasses import dataclass
 from agent_client.engine.decision import Effect
 from agent_client.engine.policy.model import Mode, Policy, Settings
 
-REPOSITORY_LAYER = "repository"
+ORGANISATION_LAYER, GROUP_LAYER, REPOSITORY_LAYER = "organisation", "group", "repository"
 # With no policy to go by, only the packs and detectors that are on by default have a say.
 DEFAULTS_LAYER = "built-in"
-_BASE_LAYERS = ("organisation", "user")
+_BASE_LAYERS = (ORGANISATION_LAYER, "user")
 
 
 @dataclass(frozen=True, slots=True)
 class Layer:
-    """`name` is organisation, system, user, explicit or repository."""
+    """`name` is organisation, group, system, user, explicit or repository."""
 
     name: str
     policy: Policy
@@ -22,6 +22,9 @@ class Layer:
     @property
     def enforces(self) -> bool:
         return self.policy.settings.mode is Mode.ENFORCE and not self.is_paused
+
+    def enforces_rule(self, rule_id: str) -> bool:
+        return self.enforces and not self.policy.monitors(rule_id)
 
 
 def defaults_layer() -> Layer:

@@ -38,7 +38,7 @@ def decide_output(layers: Sequence[Layer], call: Call, output: Any, context: Con
 def guards_output(layers: Sequence[Layer]) -> bool:
     """Whether any rule could change an output. If none could, a scan only adds findings."""
     return any(
-        rule.intervenes and rule.looks_at(Scope.OUTPUT)
+        rule.intervenes and rule.looks_at(Scope.OUTPUT) and layer.enforces_rule(rule.id)
         for position, layer in enumerate(layers)
         if layer.enforces and (layer.policy.dlp_rules or layer.policy.detectors.entries)
         for rule in (
@@ -63,7 +63,7 @@ def _verdicts(
 ) -> Iterator[Verdict]:
     for layer, hits in zip(layers, scan.hits, strict=True):
         for hit in hits:
-            if layer.enforces == enforced and hit.rule.intervenes:
+            if layer.enforces_rule(hit.rule.id) == enforced and hit.rule.intervenes:
                 is_met = hit.rule.action is DlpAction.MASK and context.can_rewrite
                 yield Verdict(
                     Effect.ALLOW if is_met else Effect.DENY,

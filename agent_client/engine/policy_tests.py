@@ -1,6 +1,7 @@
 """Runs a policy's `tests`, on an imaginary machine so that they pass or fail alike everywhere."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -35,13 +36,32 @@ class Outcome:
 
 
 def run_tests(
-    policy: Policy, *, layer: str = "user", deadline: float = math.inf
+    policy: Policy,
+    *,
+    layer: str = "user",
+    deadline: float = math.inf,
+    below: Sequence[Layer] = (),
 ) -> tuple[Outcome, ...]:
-    """Never raises. `layer` is the policy's place; past `deadline` the remaining tests fail."""
-    # A policy on trial in monitor mode is tested for what it would do.
-    enforcing = replace(policy, settings=replace(policy.settings, mode=Mode.ENFORCE))
-    layers = stack_alone(enforcing, layer)
+    """Never raises. `layer` is the policy's place; past `deadline` the remaining tests fail.
+
+    `below` are the layers that it builds on, if they are known.
+    """
+    stacked = [*below, Layer(layer, policy)] if below else stack_alone(policy, layer)
+    layers = [replace(each, policy=_enforcing(each.policy)) for each in stacked]
     return tuple(_run(test, layers, deadline) for test in policy.tests)
+
+
+def _enforcing(policy: Policy) -> Policy:
+    """Whatever is on trial in monitor mode is tested for what it would do."""
+    everywhere = policy.packs.everywhere
+    enabled = (*everywhere.enabled, *policy.packs.monitored)
+    return replace(
+        policy,
+        settings=replace(policy.settings, mode=Mode.ENFORCE),
+        rules=tuple(replace(rule, mode=Mode.ENFORCE) for rule in policy.rules),
+        dlp_rules=tuple(replace(rule, mode=Mode.ENFORCE) for rule in policy.dlp_rules),
+        packs=replace(policy.packs, everywhere=replace(everywhere, enabled=enabled), monitored=()),
+    )
 
 
 def _run(test: PolicyTest, layers: list[Layer], deadline: float) -> Outcome:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from agent_client import limits
 from agent_client.engine.decide import REPOSITORY_LAYER, Layer
+from agent_client.engine.layer import ORGANISATION_LAYER as ORGANISATION_LAYER
 from agent_client.engine.layer import defaults_layer
 from agent_client.engine.policy import Policy, PolicyError, Problem, TamperBehavior, load_policy
 from agent_client.errors import ClientError
@@ -20,7 +21,6 @@ from agent_client.trust.cache import load_documents, was_enrolled
 from agent_client.trust.device import load_device
 from agent_client.trust.dsse import TrustError
 
-ORGANISATION_LAYER = "organisation"
 NO_POLICY = "checkrein:no-policy"
 _INVALID, _TAMPER, _QUARANTINE = (
     "checkrein:invalid-policy",
@@ -75,7 +75,7 @@ def _add_organisation(posture: Posture, home: Home) -> None:
     cached = load_documents(home, posture.device)
     verified = posture.verified = cached.verified
     if verified:
-        posture.layers.append(Layer(ORGANISATION_LAYER, verified.policy))
+        posture.layers += verified.layers
     own = quarantine.held(home, "organisation")
     if own and verified and verified.assignment.released == own.id and not cached.tamper:
         own = None
@@ -85,7 +85,9 @@ def _add_organisation(posture: Posture, home: Home) -> None:
         own = quarantine.held(home, "organisation")
     posture.quarantine = own.id if own else ""
     if posture.is_quarantined_by_organisation:
-        cause = f" because {own.cause}" if own else ""
+        cause = f" because {own.cause}" if own else " by its organisation"
+        if verified and verified.assignment.notice:
+            cause += f": {verified.assignment.notice.rstrip('.')}"
         reason = f"This machine is quarantined{cause}. An admin can release it on the Devices page."
         posture.blocks.insert(0, Block(_QUARANTINE, reason))
 

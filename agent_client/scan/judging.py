@@ -106,7 +106,12 @@ def _rule_verdicts(layer: Layer, whole: Request, call: Call, context: Context) -
         operations = list(command_operations(command, call.tool, scene))
         line = text[max(line_start, end - _LINE_CHARS) : end]
         request = replace(whole, operations=operations, subject=line)
-        for verdict in rule_verdicts(layer, request, context, is_base=False) if operations else ():
+        verdicts = (
+            verdict
+            for enforced in ((True, False) if layer.policy.has_monitored else (True,))
+            for verdict in rule_verdicts(layer, request, context, is_base=False, enforced=enforced)
+        )
+        for verdict in verdicts if operations else ():
             is_repeat = verdict.offending != command.text and verdict.rule_id in on_this_line
             if verdict.reason != UNKNOWN_PROGRAM and not is_repeat:
                 on_this_line.add(verdict.rule_id)
@@ -114,7 +119,7 @@ def _rule_verdicts(layer: Layer, whole: Request, call: Call, context: Context) -
 
 
 def _effect(verdict: Verdict, snippet: Snippet, layer: Layer) -> Effect:
-    is_softened = not layer.enforces
+    is_softened = not layer.enforces_rule(verdict.rule_id)
     if snippet.builds_image and verdict.command and verdict.rule_id.startswith("core.filesystem:"):
         # Building an image changes nothing but the image.
         deleted = verdict.command.paths("delete")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agent_client.sync.server import Server
 from agent_client.trust.device import Device
+from agent_client.trust.documents import UnsupportedError
 from agent_client.trust.dsse import TrustError
 from agent_client.trust.verify import (
     Envelopes,
@@ -22,6 +23,12 @@ _POLL = re.compile(r"active=(\d{1,5}), *idle=(\d{1,5})")
 class Intervals:
     active: int = 4
     idle: int = 60
+
+
+class UnsupportedBundle(UnsupportedError):
+    def __init__(self, message: str, digest: str) -> None:
+        super().__init__(message)
+        self.digest = digest
 
 
 def server_of(device: Device) -> Server:
@@ -50,7 +57,10 @@ def pull(device: Device, held: Verified | None) -> tuple[Verified, Intervals]:
         bundle = held.envelopes.bundle
     else:
         bundle = server.get(f"bundles/{wanted}").body
-    offered = verify(Envelopes(roots, reply.body, bundle), device)
+    try:
+        offered = verify(Envelopes(roots, reply.body, bundle), device)
+    except UnsupportedError as error:
+        raise UnsupportedBundle(str(error), wanted) from error
     if held:
         check_successor(held, offered)
     return offered, intervals

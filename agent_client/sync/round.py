@@ -17,7 +17,7 @@ from agent_client.health.watch import Watch
 from agent_client.home import Home
 from agent_client.posture import Posture, quarantine, read_posture
 from agent_client.sync import push
-from agent_client.sync.pull import Intervals, pull, server_of
+from agent_client.sync.pull import Intervals, UnsupportedBundle, pull, server_of
 from agent_client.sync.server import ServerError
 from agent_client.sync.state import SyncState, load_state, save_state
 from agent_client.trust import cache
@@ -58,6 +58,8 @@ class Syncer:
         self._reported: dict[str, Any] = {}
         self._reported_at = 0.0
         self._recorded_tamper = ""
+        # The digest of a bundle that this round found too new to read.
+        self._unsupported = ""
 
     def run(self, *, seconds: float = float("inf")) -> Outcome:
         """`seconds` bounds the upload, so that a long queue cannot hold up a new policy."""
@@ -79,10 +81,12 @@ class Syncer:
     def _exchange(self, device: Device, posture: Posture, outcome: Outcome, until: float) -> None:
         if posture.verified:
             outcome.bundle_version = posture.verified.bundle.version
+        self._unsupported = ""
         try:
             self._update(device, posture, outcome)
         except UnsupportedError as error:
             outcome.errors.append(f"Upgrade Checkrein: {error}")
+            self._unsupported = error.digest if isinstance(error, UnsupportedBundle) else ""
         except TrustError as error:
             outcome.errors.append(f"The last good policy stays in force, because {error}.")
         except StorageError as error:
@@ -128,6 +132,7 @@ class Syncer:
     def _report(self, device: Device, refusal: str) -> None:
         posture, gates = read_posture(self._home), self._watch.gates()
         report = push.heartbeat(self._home, self._journal, posture, gates, refusal)
+        report["unsupported"] = self._unsupported
         is_due = time.monotonic() - self._reported_at > 0.8 * self.intervals.idle
         if report != self._reported or is_due:
             server_of(device).post_json("heartbeat", report)

@@ -33,12 +33,16 @@ def sync_forever(home: Home, journal: Journal, called: threading.Event) -> None:
         if called.is_set():
             called.clear()
             last_call = time.monotonic()
+        began = time.monotonic()
         outcome = _round(home, syncer)
         failures = failures + 1 if outcome.errors else 0
         intervals = syncer.intervals
         # Jitter keeps a fleet that lost its server from returning all at once.
         least = pause(intervals, failures=failures, retry_after=outcome.retry_after)
-        time.sleep(least * random.uniform(*((1, 1.2) if outcome.retry_after else (0.8, 1))))
+        wait = least * random.uniform(*((1, 1.2) if outcome.retry_after else (0.8, 1)))
+        # From poll to poll, so that a long upload does not delay a new policy.
+        spent = 0 if outcome.errors else min(time.monotonic() - began, _UPLOAD_SECONDS)
+        time.sleep(max(wait - spent, 0))
         if time.monotonic() - last_call > _ACTIVE_SECONDS:
             called.wait(max(intervals.idle - least, 0) * random.uniform(0.85, 1))
 

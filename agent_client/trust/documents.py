@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Self, get_origin
 from agent_client.trust.dsse import TrustError
 
 SCHEMA = 1
+# Of a bundle with a group's policy, which an older client must refuse rather than overlook.
+GROUP_SCHEMA = 2
 ACTIVE = "active"
 QUARANTINED = "quarantined"
 
@@ -24,6 +26,7 @@ def digest(payload: bytes) -> str:
 @dataclass(frozen=True, kw_only=True)
 class Document:
     PAYLOAD_TYPE: ClassVar[str]
+    NEWEST_SCHEMA: ClassVar[int] = SCHEMA
 
     schema: int = SCHEMA
     org: str
@@ -38,9 +41,9 @@ class Document:
             values = dict(json.loads(payload))
         except (ValueError, TypeError, RecursionError) as error:
             raise TrustError("its payload is not a JSON object") from error
-        if values.get("schema") != SCHEMA:
+        if values.get("schema") not in range(1, cls.NEWEST_SCHEMA + 1):
             raise UnsupportedError(
-                f"it has schema {values.get('schema')!r}, and this client reads {SCHEMA}"
+                f"it has schema {values.get('schema')!r}, and this client reads {cls.NEWEST_SCHEMA}"
             )
         for known in fields(cls):
             required = known.default is MISSING and known.default_factory is MISSING
@@ -66,11 +69,14 @@ class Bundle(Document):
     """One immutable policy version, compiled to data."""
 
     PAYLOAD_TYPE: ClassVar[str] = "application/vnd.checkrein.bundle+json"
+    NEWEST_SCHEMA: ClassVar[int] = GROUP_SCHEMA
 
     slug: str
     version: int
     published_at: str
     policy: dict[str, Any]
+    # The `slug`, `version` and `policy` of the device's group, which builds on the above.
+    group: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,4 +94,6 @@ class Assignment(Document):
     state: str = ACTIVE
     # The id of the device's own tamper quarantine that an admin has cleared.
     released: str = ""
+    # Why an admin has quarantined the device.
+    notice: str = ""
     exceptions: list[dict[str, Any]] = field(default_factory=list)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from agent_client.engine.layer import GROUP_LAYER, ORGANISATION_LAYER, Layer
 from agent_client.engine.policy import Policy, PolicyError, policy_from_data
 from agent_client.trust.device import Device
 from agent_client.trust.documents import Assignment, Bundle, Root, UnsupportedError, digest
@@ -32,6 +33,12 @@ class Verified:
     assignment: Assignment
     bundle: Bundle
     policy: Policy
+    group_policy: Policy | None = None
+
+    @property
+    def layers(self) -> list[Layer]:
+        group = [Layer(GROUP_LAYER, self.group_policy)] if self.group_policy else []
+        return [Layer(ORGANISATION_LAYER, self.policy), *group]
 
     @property
     def is_stale(self) -> bool:
@@ -41,10 +48,10 @@ class Verified:
 def verify(envelopes: Envelopes, device: Device) -> Verified:
     root = verify_roots(envelopes.roots, device)
     assignment = verify_assignment(envelopes.roots, envelopes.assignment, device)
-    bundle, policy = _verify_bundle(
+    bundle, policy, group_policy = _verify_bundle(
         envelopes.roots, envelopes.bundle, assignment.bundle_digest, device
     )
-    return Verified(envelopes, root, assignment, bundle, policy)
+    return Verified(envelopes, root, assignment, bundle, policy, group_policy)
 
 
 def check_successor(held: Verified, offered: Verified) -> None:
@@ -97,7 +104,7 @@ def verify_assignment(roots: bytes, envelope: bytes, device: Device) -> Assignme
 @lru_cache(maxsize=2)
 def _verify_bundle(
     roots: bytes, envelope: bytes, wanted: str, device: Device
-) -> tuple[Bundle, Policy]:
+) -> tuple[Bundle, Policy, Policy | None]:
     keys = verify_roots(roots, device).online_keys
     with _about("the bundle"):
         payload = Envelope.parse(envelope).verify(Bundle.PAYLOAD_TYPE, keys)
@@ -106,7 +113,8 @@ def _verify_bundle(
         bundle = Bundle.from_payload(payload)
         _check_org(bundle.org, device)
         try:
-            return bundle, policy_from_data(bundle.policy)
+            group = policy_from_data(bundle.group.get("policy", ())) if bundle.group else None
+            return bundle, policy_from_data(bundle.policy), group
         except PolicyError as error:
             raise UnsupportedError(f"this client cannot read it: {error.problems[0]}") from error
 

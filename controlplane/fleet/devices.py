@@ -35,12 +35,14 @@ def revoke_device(*, actor: Actor, device: Device) -> None:
 
 @transaction.atomic
 def release_device(*, actor: Actor, device: Device) -> None:
-    """Clear its quarantine, if it is in one."""
+    """Clear its own quarantine, if it is in one. That of its group or the fleet stays."""
     _lock(actor, device)
     if device.quarantined_at:
         before = {"status": device.status, "tamper": device.tamper}
-        device.released, device.quarantine, device.quarantined_at = device.quarantine, "", None
-        device.save(update_fields=["released", "quarantine", "quarantined_at"])
+        # An admin's quarantine has no id, and must not undo the release of the device's own.
+        device.released = device.quarantine or device.released
+        device.quarantine, device.quarantined_at, device.quarantine_reason = "", None, ""
+        device.save(update_fields=["released", "quarantine", "quarantined_at", "quarantine_reason"])
         after = {"status": device.status}
         admin_log.record(actor, "device.release", device, before=before, after=after)
 

@@ -12,7 +12,7 @@ from agent_client.trust.enrollment_key import format_key
 from controlplane.credentials import check_expiry, hash_secret, hint_of, new_secret
 from controlplane.errors import BadCredential
 from controlplane.fleet.heartbeat import read_labels
-from controlplane.fleet.models import Device, EnrollmentKey
+from controlplane.fleet.models import Device, EnrollmentKey, Group, ring_of
 from controlplane.orgs import admin_log
 from controlplane.orgs.access import Actor, Scope
 from controlplane.policies.models import DEFAULT_SLUG, Policy
@@ -29,7 +29,7 @@ _REFUSALS = {
 
 def list_enrollment_keys(*, actor: Actor) -> QuerySet[EnrollmentKey]:
     actor.require(Scope.DEVICES_READ)
-    return EnrollmentKey.objects.select_related("policy").order_by("-created_at")
+    return EnrollmentKey.objects.select_related("policy", "group__policy").order_by("-created_at")
 
 
 @transaction.atomic
@@ -38,6 +38,7 @@ def create_enrollment_key(
     actor: Actor,
     name: str,
     policy: Policy | None = None,
+    group: Group | None = None,
     expires_at: datetime | None = None,
     max_uses: int | None = None,
 ) -> tuple[EnrollmentKey, str]:
@@ -52,11 +53,13 @@ def create_enrollment_key(
         secret_hash=hash_secret(secret),
         hint=hint_of(secret),
         policy=policy or Policy.objects.get(slug=DEFAULT_SLUG),
+        group=group,
         created_by=actor.label,
         expires_at=expires_at,
         max_uses=max_uses,
     )
     after = {"policy": key.policy.slug, "expires_at": expires_at, "max_uses": max_uses}
+    after |= {"group": group.slug} if group else {}
     admin_log.record(actor, "enrollment_key.create", key, after=after)
     return key, secret
 
@@ -87,7 +90,12 @@ def enroll_device(*, key: EnrollmentKey, report: Mapping[str, object]) -> tuple[
     key.save(update_fields=["uses"])
     token = new_secret("device")
     device = Device.objects.create(
-        secret_hash=hash_secret(token), enrollment_key=key, policy_id=key.policy_id, **labels
+        secret_hash=hash_secret(token),
+        enrollment_key=key,
+        policy_id=key.policy_id,
+        group_id=key.group_id,
+        ring=ring_of(Device.objects.count()),
+        **labels,
     )
     return device, token
 

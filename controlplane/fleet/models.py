@@ -3,16 +3,40 @@ from django.utils import timezone
 
 from controlplane.credentials import Credential
 from controlplane.fleet.agents import NOT_GATING, title_of
+from controlplane.orgs.models import Organisation
 from controlplane.policies.models import Policy
 from controlplane.tenancy import TenantModel
 
 REASON_CHARS = 1000
 
 
+class Group(TenantModel):
+    """Devices that enforce one more policy over their baseline. It goes by that policy's name."""
+
+    policy = models.OneToOneField(Policy, models.RESTRICT, related_name="group")
+    created_at = models.DateTimeField(default=timezone.now)
+    quarantined_at = models.DateTimeField(null=True, blank=True)
+    quarantine_reason = models.CharField(max_length=200, blank=True)
+    # When it rises, the group's devices are assigned anew.
+    revision = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def slug(self) -> str:
+        return self.policy.slug
+
+    @property
+    def name(self) -> str:
+        return self.policy.name
+
+
 class EnrollmentKey(Credential):
     name = models.CharField(max_length=100)
     hint = models.CharField(max_length=24)
     policy = models.ForeignKey(Policy, models.RESTRICT, related_name="enrollment_keys")
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="enrollment_keys")
     created_by = models.CharField(max_length=400)
     max_uses = models.PositiveIntegerField(null=True, blank=True)
     uses = models.PositiveIntegerField(default=0)
@@ -38,12 +62,22 @@ class EnrollmentKey(Credential):
 class Device(TenantModel):
     secret_hash = models.CharField(max_length=64, unique=True, editable=False)
     policy = models.ForeignKey(Policy, models.RESTRICT, related_name="devices")
-    enrollment_key = models.ForeignKey(EnrollmentKey, models.RESTRICT, related_name="devices")
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="devices")
+    # From 0 to 99. A rollout to N percent reaches the rings below N.
+    ring = models.PositiveSmallIntegerField(default=0)
+    # When it rises, the device is assigned anew.
+    revision = models.PositiveIntegerField(default=0)
+    # Null, with `recovered_at` set, if it enrolled after the backup that was restored.
+    enrollment_key = models.ForeignKey(
+        EnrollmentKey, models.RESTRICT, null=True, related_name="devices"
+    )
+    recovered_at = models.DateTimeField(null=True, blank=True)
     enrolled_at = models.DateTimeField(default=timezone.now)
     last_seen_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
     quarantined_at = models.DateTimeField(null=True, blank=True)
+    quarantine_reason = models.CharField(max_length=200, blank=True)
     # The device's own ids for the quarantine that it is in, and the last that an admin cleared.
     quarantine = models.CharField(max_length=128, blank=True)
     released = models.CharField(max_length=128, blank=True)
@@ -76,7 +110,18 @@ class Device(TenantModel):
     def status(self) -> str:
         if self.revoked_at:
             return "revoked"
-        return "quarantined" if self.quarantined_at else "active"
+        return "quarantined" if self.quarantined_with else "active"
+
+    @property
+    def quarantined_with(self) -> "Device | Group | Organisation | None":
+        """Whose quarantine holds it: its own, or else its group's, or else the whole fleet's."""
+        holders: tuple[Device | Group | Organisation | None, ...] = (self, self.group, self.org)
+        return next((each for each in holders if each and each.quarantined_at), None)
+
+
+def ring_of(enrolled_before: int) -> int:
+    """Steps near the golden ratio fill the rings evenly, so a share is right in a small fleet."""
+    return enrolled_before * 61 % 100
 
 
 class GateState(models.TextChoices):

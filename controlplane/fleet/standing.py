@@ -38,8 +38,8 @@ def with_standing(devices: QuerySet[Any]) -> QuerySet[Any]:
             When(Exists(gates.filter(called_at__gte=now - IDLE_AFTER)), then=Value("working")),
             default=Value("idle"),
         ),
-        is_paused=_whether(paused),
-        has_gap=_whether(paused | open_gate),
+        is_paused=whether(paused),
+        has_gap=whether(paused | open_gate),
     )
     return standing.prefetch_related(present)
 
@@ -55,6 +55,6 @@ def list_history(*, actor: Actor, device: Device) -> QuerySet[Change]:
     return Change.objects.filter(device=device).order_by("-at", "id")
 
 
-def _whether(condition: Q) -> Case:
+def whether(condition: Q) -> Case:
     # A bare comparison with NULL would be neither true nor false.
     return Case(When(condition, then=True), default=False, output_field=BooleanField())

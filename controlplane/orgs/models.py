@@ -45,6 +45,13 @@ class Organisation(models.Model):
     slug = models.SlugField(max_length=60, unique=True)
     # Of the first signed root. Every enrollment key carries it.
     root_fingerprint = models.CharField(max_length=32, editable=False)
+    # Of the newest root. When it rises, every device is assigned anew.
+    root_version = models.PositiveIntegerField(default=1, editable=False)
+    # Whether a second admin must approve each new policy version.
+    requires_approval = models.BooleanField(default=False)
+    # While this is set, the whole fleet is in quarantine.
+    quarantined_at = models.DateTimeField(null=True, blank=True)
+    quarantine_reason = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

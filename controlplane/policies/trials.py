@@ -4,7 +4,7 @@ Nothing here is stored or logged. Everything has a deadline, so no pattern can h
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from agent_client.engine.decision import Effect
 from agent_client.engine.dlp.preview import Preview, preview, preview_rule
 from agent_client.engine.errors import LimitExceeded, OutOfTime
 from agent_client.engine.explain import Explanation, explain
-from agent_client.engine.layer import Layer
+from agent_client.engine.layer import GROUP_LAYER, Layer
 from agent_client.engine.packs.examples import KnownRepository, run_examples
 from agent_client.engine.packs.model import Pack
 from agent_client.engine.policy_tests import Outcome, run_tests
@@ -65,8 +65,12 @@ def try_call(
     platform: str = "linux",
     cwd: str = "",
     branch: str = "",
+    below: Sequence[Layer] = (),
 ) -> Trial:
-    """The working directory is the top of a repository that has `branch` checked out."""
+    """The working directory is the top of a repository that has `branch` checked out.
+
+    With layers `below`, `loaded` is a group's policy.
+    """
     system, home = PLATFORMS[platform]
     cwd = normalise_path(cwd or ".", f"{home}/project", Context(user_home=home, platform=system))
     call = Call(tool, arguments, agent, cwd)
@@ -80,7 +84,7 @@ def try_call(
         can_rewrite=MASK in coverage,
         repositories=KnownRepository(cwd, branch),
     )
-    layers = [Layer(LAYER, loaded)]
+    layers = [*below, Layer(GROUP_LAYER if below else LAYER, loaded)]
     decision = decide(layers, call, context)
     is_silent = decision.effect is Effect.ALLOW
     return Trial(
@@ -108,8 +112,23 @@ def preview_text(
         raise ValidationError(f"The sample cannot be tried: {error}.") from error
 
 
-def run_policy_tests(loaded: engine.Policy) -> tuple[Outcome, ...]:
-    return run_tests(loaded, layer=LAYER, deadline=deadline())
+def run_policy_tests(
+    loaded: engine.Policy, *, below: Sequence[Layer] = (), seconds: float = SECONDS
+) -> tuple[Outcome, ...]:
+    layer = GROUP_LAYER if below else LAYER
+    return run_tests(loaded, layer=layer, deadline=time.monotonic() + seconds, below=below)
+
+
+def failure_of(outcome: Outcome) -> engine.Problem:
+    expected, got = (
+        f"{effect} by `{rule_id}`" if rule_id else effect
+        for effect, rule_id in (
+            (outcome.expected, outcome.expected_rule),
+            (outcome.got, outcome.rule_id),
+        )
+    )
+    message = f"this test fails: it expects {expected}, and got {got}."
+    return engine.Problem(outcome.line, 1, message)
 
 
 def check_examples(pack: Pack) -> list[engine.Problem]:

@@ -14,7 +14,7 @@ _CONTEXT = 3
 
 def list_policies(*, actor: Actor) -> QuerySet[Policy]:
     actor.require(Scope.POLICIES_READ)
-    return Policy.objects.select_related("current_version", "draft").order_by("slug")
+    return Policy.objects.select_related("current_version", "candidate", "draft").order_by("slug")
 
 
 def list_versions(*, actor: Actor, policy: Policy) -> QuerySet[PolicyVersion]:

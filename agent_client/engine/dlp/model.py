@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from agent_client.engine.decision import Mode
 from agent_client.engine.text.regexes import Regex
 
 ID_PREFIX = "builtin-"
@@ -48,6 +49,7 @@ class DlpRule:
     scopes: tuple[Scope, ...] = ()
     exempt_paths: tuple[str, ...] = ()
     exempt_values: tuple[str, ...] = ()
+    mode: Mode = Mode.ENFORCE
 
     def looks_at(self, scope: Scope | None) -> bool:
         """None stands for any scope."""

@@ -100,9 +100,14 @@ class Scan:
         return [hit for own in self.hits for hit in own]
 
     def intervening_hits(self) -> list[Hit]:
-        """Those that mask or block, in the layers that enforce."""
+        """Those that mask or block, outside monitor mode."""
         pairs = zip(self._layers, self.hits, strict=True)
-        return [hit for layer, own in pairs if layer.enforces for hit in own if hit.rule.intervenes]
+        return [
+            hit
+            for layer, own in pairs
+            for hit in own
+            if hit.rule.intervenes and layer.enforces_rule(hit.rule.id)
+        ]
 
     def _run_detectors(self, must_finish: bool) -> dict[str, list[_Sighting]]:
         if must_finish:

@@ -21,6 +21,7 @@ class Selection:
         self._profiles = (settings.everywhere, *profiles)
         defaults = catalog.default_ids(platform)
         chosen, dropped = {*(defaults if is_base else ()), *self._custom}, set()
+        chosen.update(catalog.expand(settings.monitored, self._custom, presets=False))
         for profile in self._profiles:
             off = set(catalog.expand(profile.disabled, self._custom, presets=False))
             chosen = chosen.union(catalog.expand(profile.enabled, self._custom)) - off

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from agent_client.engine.decision import Effect
+from agent_client.engine.decision import Effect, Mode
 from agent_client.engine.policy.model import Rule
 from agent_client.engine.policy.problems import Problem, quoted
 from agent_client.engine.text.globs import has_wildcard
@@ -48,7 +48,8 @@ def find_dead_rules(rules: Sequence[Rule]) -> Iterator[Problem]:
                 "first and matches the same calls. Move it up, or remove it."
             )
             yield Problem(rule.line, rule.column, message)
-        earlier.add(rule, patterns, gates)
+        if rule.mode is Mode.ENFORCE:
+            earlier.add(rule, patterns, gates)
 
 
 def _why_impossible(tool: str, method: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agent_client.engine.decision import MODES, Mode
 from agent_client.engine.dlp.model import DlpAction, DlpRule, Scope
 from agent_client.engine.policy.fields import Fields, Report, label
 from agent_client.engine.policy.nodes import Node
@@ -10,7 +11,7 @@ from agent_client.engine.policy.nodes import Node
 REACH_KEYS = ("scopes", "exempt_paths", "exempt_values")
 _KEYS = (
     *("id", "name", "pattern", "category", "action", "description", "reason"),
-    *("context_keywords", "context_required", "region", *REACH_KEYS),
+    *("context_keywords", "context_required", "region", "mode", *REACH_KEYS),
 )
 _ACTIONS = {action.value: action for action in DlpAction if action is not DlpAction.OFF}
 _SCOPES: dict[str, tuple[Scope, ...]] = {
@@ -40,6 +41,7 @@ def read_dlp_rule(node: Node, index: int, report: Report) -> DlpRule | None:
         fields.error(fields["context_required"], "requires context. Add `context_keywords`.")
     reach = read_reach(fields)
     action = fields.choice("action", _ACTIONS, DlpAction.DETECT)
+    mode = fields.choice("mode", MODES, Mode.ENFORCE)
     category = fields.text("category") or "custom"
     names = ("name", "description", "reason", "region")
     labels: dict[str, Any] = {key: fields.text(key).strip() for key in names}
@@ -53,6 +55,7 @@ def read_dlp_rule(node: Node, index: int, report: Report) -> DlpRule | None:
         category=category,
         context_keywords=keywords,
         context_required=required,
+        mode=mode,
         **reach,
         **labels,
     )

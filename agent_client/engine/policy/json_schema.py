@@ -123,6 +123,7 @@ def _rule() -> Schema:
         "projects": described("Globs over the working directory.", ref("texts")),
         **dict.fromkeys(("resource", "resources"), resources),
         "escalate_on_deny": described("Turns this deny into an ask.", ref("switch")),
+        "mode": described("monitor records this rule's verdict, and stops nothing.", choice(Mode)),
     }
     return mapping(
         properties,
@@ -191,6 +192,7 @@ def _dlp_rule() -> Schema:
         **dict.fromkeys(("id", "name", "category", "description", "reason", "region"), LABEL),
         "pattern": described("A regular expression, in Python's syntax.", FILLED_TEXT),
         "action": choice(_DLP_ACTIONS),
+        "mode": described("monitor records, and neither blocks nor masks.", choice(Mode)),
         "context_keywords": ref("texts"),
         "context_required": described("A match needs a keyword near it.", ref("switch")),
         **_reach(),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent_client import limits
-from agent_client.engine.decision import Effect
+from agent_client.engine.decision import MODES, Effect
 from agent_client.engine.policy import detector_schema, pack_schema
 from agent_client.engine.policy.dead_rules import find_dead_rules
 from agent_client.engine.policy.dlp_schema import read_dlp_rule
@@ -116,7 +116,7 @@ def _read_settings(node: Node, report: Report) -> Settings:
         tamper_behavior=fields.choice(
             "tamper_behavior", {item.value: item for item in TamperBehavior}, TamperBehavior.DENY
         ),
-        mode=fields.choice("mode", {item.value: item for item in Mode}, Mode.ENFORCE),
+        mode=fields.choice("mode", MODES, Mode.ENFORCE),
         audit_capture=fields.choice(
             "audit_capture", {item.value: item for item in AuditCapture}, AuditCapture.REDACTED
         ),

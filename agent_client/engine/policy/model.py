@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from agent_client.engine.call import Call
 from agent_client.engine.decision import Effect
+from agent_client.engine.decision import Mode as Mode
 from agent_client.engine.dlp.model import DlpRule
 from agent_client.engine.policy.detector_schema import DetectorSettings
 from agent_client.engine.policy.pack_schema import PackSettings
@@ -23,11 +24,6 @@ class TamperBehavior(StrEnum):
     DENY = "deny"
     DENY_ALL = "deny-all"
     QUARANTINE = "quarantine"
-
-
-class Mode(StrEnum):
-    ENFORCE = "enforce"
-    MONITOR = "monitor"
 
 
 class AuditCapture(StrEnum):
@@ -80,6 +76,7 @@ class Rule:
     reason: str = ""
     reason_code: str = ""
     reason_localized: Mapping[str, str] | None = None
+    mode: Mode = Mode.ENFORCE
     line: int = field(default=0, compare=False)
     column: int = field(default=0, compare=False)
 
@@ -125,9 +122,19 @@ class Policy:
 
     @property
     def default_effect(self) -> Effect:
-        if not self.rules and self.settings.default_on_empty:
-            return self.settings.default_on_empty
+        on_empty = self.settings.default_on_empty
+        if on_empty and all(rule.mode is Mode.MONITOR for rule in self.rules):
+            return on_empty
         return self.settings.default_action
+
+    @property
+    def has_monitored(self) -> bool:
+        """Whether any one rule or pack is in monitor mode."""
+        return bool(self.packs.monitored or self.derived(_monitored_ids))
+
+    def monitors(self, rule_id: str) -> bool:
+        """Whether that rule, DLP rule or rule of a pack is in monitor mode by itself."""
+        return rule_id in self.derived(_monitored_ids) or self.packs.monitors(rule_id)
 
     def derived(self, build: "Callable[[Policy], T]") -> T:
         """`build(self)`, made once and kept as long as the policy is: an index, say."""
@@ -145,6 +152,11 @@ class Policy:
             **self.packs.to_data(),
             **self.detectors.to_data(),
         }
+
+
+def _monitored_ids(policy: Policy) -> frozenset[str]:
+    both = (policy.rules, policy.dlp_rules)
+    return frozenset(rule.id for rules in both for rule in rules if rule.mode is Mode.MONITOR)
 
 
 def _set_fields(record: Any, *, keep_defaults: bool = False) -> dict[str, Any]:

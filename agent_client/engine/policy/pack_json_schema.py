@@ -95,6 +95,10 @@ def selection_sections() -> dict[str, Schema]:
         "enabled": ref("packNames"),
         "disabled": ref("packNames"),
         "actions": ref("packActions"),
+        "monitor": described(
+            "Packs, categories and pack:rule names that record, and stop nothing.",
+            either(one_or_more(FILLED_TEXT), NOTHING),
+        ),
         "custom": described("Packs of your own.", either(one_or_more(ref("pack")), NOTHING)),
     }
     agents = table(

@@ -14,7 +14,7 @@ from agent_client.engine.text.globs import Glob, has_wildcard
 
 # The top-level keys that this module reads.
 SECTIONS = ("packs", "agents", "projects")
-PACKS_KEYS = ("enabled", "disabled", "actions", "custom")
+PACKS_KEYS = ("enabled", "disabled", "actions", "custom", "monitor")
 PROFILE_KEYS = ("extra_packs", "disabled_packs", "actions")
 HOSTS = (
     *("claude-code", "codex-cli", "gemini-cli", "copilot-cli", "vscode", "cursor", "kiro"),
@@ -46,10 +46,19 @@ class PackSettings:
     custom: tuple[Pack, ...] = ()
     agents: tuple[Profile, ...] = ()
     projects: tuple[Profile, ...] = ()
+    # Packs, categories and `pack:rule` names in monitor mode. Naming a pack here turns it on.
+    monitored: tuple[str, ...] = ()
     # Where `select_packs` keeps what it has built.
     selections: dict[object, Any] = field(
         default_factory=dict, init=False, compare=False, repr=False
     )
+
+    def monitors(self, rule_id: str) -> bool:
+        pack_id, colon, _ = rule_id.partition(":")
+        if not (self.monitored and colon) or pack_id == catalog.SELF:
+            return False
+        names = (rule_id, pack_id, catalog.category_of(pack_id))
+        return any(name in self.monitored for name in names)
 
     def profiles_for(self, host: str, cwd: str, home: str) -> tuple[int, ...]:
         """The places, among the agents and then the projects, of the profiles that apply."""
@@ -65,6 +74,8 @@ class PackSettings:
         packs = self.everywhere.to_data(PACKS_KEYS)
         if self.custom:
             packs["custom"] = [pack.data for pack in self.custom]
+        if self.monitored:
+            packs["monitor"] = list(self.monitored)
         sections = {
             "packs": packs,
             "agents": {each.name: each.to_data(PROFILE_KEYS) for each in self.agents},
@@ -104,7 +115,15 @@ def read_packs(policy: Fields) -> PackSettings:
         tuple(sorted(found, key=lambda each: (len(each.name.replace("*", "")), each.name)))
         for found in profiles.values()
     )
-    return PackSettings(everywhere, custom, agents, projects)
+    return PackSettings(everywhere, custom, agents, projects, _read_monitored(packs, custom))
+
+
+def _read_monitored(packs: Fields, custom: tuple[Pack, ...]) -> tuple[str, ...]:
+    nodes = packs.items("monitor") if packs["monitor"].value is not None else []
+    names = tuple(_read_name(node, "monitor", packs, custom) for node in nodes)
+    if any(name.partition(":")[0] == catalog.SELF for name in names):
+        packs.error(packs["monitor"], f"cannot monitor `{catalog.SELF}`, which guards Checkrein.")
+    return names
 
 
 def _read_custom(packs: Fields) -> tuple[Pack, ...]:
@@ -162,7 +181,7 @@ def _read_name(node: Node, key: str, fields: Fields, custom: tuple[Pack, ...]) -
     pack_id, colon, _ = name.partition(":")
     ids = [*catalog.pack_ids(), *(pack.id for pack in custom)]
     known = {*ids, *map(catalog.category_of, ids), *(_SEVERITIES if key == "actions" else ())}
-    if colon and key != "actions":
+    if colon and key not in ("actions", "monitor"):
         fields.error(node, f"names the rule {quoted(name)} in `{key}`. Set it in `actions`.")
     elif pack_id not in (ids if colon else known):
         hint = suggestion(pack_id, sorted(known))

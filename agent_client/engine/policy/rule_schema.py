@@ -2,7 +2,7 @@
 
 import math
 
-from agent_client.engine.decision import Effect
+from agent_client.engine.decision import MODES, Effect, Mode
 from agent_client.engine.policy.fields import Fields, Report, label
 from agent_client.engine.policy.model import Condition, Rule
 from agent_client.engine.policy.nodes import Node
@@ -11,7 +11,7 @@ from agent_client.engine.policy.problems import quoted
 EFFECTS = {effect.value: effect for effect in Effect}
 KEYS = (
     *("id", "name", "reason", "reason_code", "reason_localized", *EFFECTS, "effect", "action"),
-    *("when", "conditions", "clients", "projects", "resources", "escalate_on_deny"),
+    *("when", "conditions", "clients", "projects", "resources", "escalate_on_deny", "mode"),
 )
 ALIASES = {"actions": "action", "resource": "resources"}
 
@@ -35,6 +35,9 @@ def read_rule(node: Node, index: int, report: Report) -> Rule:
     effect, actions = _read_effect(fields)
     if fields.switch("escalate_on_deny") and effect is Effect.DENY:
         effect = Effect.ASK
+    mode = fields.choice("mode", MODES, Mode.ENFORCE)
+    if mode is Mode.MONITOR and effect is Effect.ALLOW:
+        fields.error(fields["mode"], "allows, so there is nothing to monitor. Remove its `mode`.")
     return Rule(
         id=identifier,
         effect=effect,
@@ -47,6 +50,7 @@ def read_rule(node: Node, index: int, report: Report) -> Rule:
         reason=fields.text("reason").strip(),
         reason_code=fields.text("reason_code"),
         reason_localized=_read_translations(fields),
+        mode=mode,
         line=node.line,
         column=node.column,
     )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from agent_client.engine.call import PROMPT_TOOL
-from agent_client.engine.decision import Effect
+from agent_client.engine.decision import Effect, Mode
 from agent_client.engine.policy.dead_rules import split_pattern
 from agent_client.engine.policy.model import Condition, Policy, Rule
 from agent_client.engine.rules.conditions import PROJECT, RESOURCE, Test
@@ -46,6 +46,9 @@ class IndexedRule:
 class RuleIndex:
     def __init__(self, policy: Policy) -> None:
         self.rules = [IndexedRule(position, rule) for position, rule in enumerate(policy.rules)]
+        self.monitored = frozenset(
+            position for position, rule in enumerate(policy.rules) if rule.mode is Mode.MONITOR
+        )
         self._exact: dict[Action, list[int]] = defaultdict(list)
         self._by_tool: dict[str, list[tuple[Glob, int]]] = defaultdict(list)
         self._globbed: list[tuple[Glob, Glob, int]] = []

@@ -17,21 +17,26 @@ _LIFTED = "An exception lifts this rule."
 
 
 def judge_rules(
-    layer: Layer, request: Request, context: Context, *, is_base: bool
+    layer: Layer, request: Request, context: Context, *, is_base: bool, enforced: bool = False
 ) -> Verdict | None:
-    return strictest(rule_verdicts(layer, request, context, is_base=is_base))
+    return strictest(rule_verdicts(layer, request, context, is_base=is_base, enforced=enforced))
 
 
 def rule_verdicts(
-    layer: Layer, request: Request, context: Context, *, is_base: bool
+    layer: Layer, request: Request, context: Context, *, is_base: bool, enforced: bool = False
 ) -> Iterator[Verdict]:
-    """The verdict on each operation, and on the line as a whole."""
+    """The verdict on each operation, and on the line as a whole.
+
+    With `enforced`, the rules in monitor mode are passed over, so they hide no rule below them.
+    """
     policy = layer.policy
     index = policy.derived(RuleIndex)
     has_default = is_base and request.tool != PROMPT_TOOL
     default = policy.default_effect if has_default else None
     # Lifting a deny must not lift the rules below it, so the search goes on past it.
     skipped = index.denies(layer.lifted) if layer.lifted else frozenset()
+    if enforced and index.monitored:
+        skipped |= index.monitored
     for verdict in _verdicts(index, default, skipped, request, context):
         if verdict.rule_id in layer.lifted:
             verdict = replace(verdict, effect=Effect.ALLOW, reason=_LIFTED)

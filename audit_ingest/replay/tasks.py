@@ -1,0 +1,6 @@
+from controlplane.celery import app
+
+
+@app.task
+def catch_up_replays() -> None:
+    pass
