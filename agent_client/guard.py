@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from agent_client import limits
-from agent_client.allowances.ruling import rule_on
-from agent_client.audit.events import call_event
+from agent_client.allowances import appeals
+from agent_client.allowances.ruling import UNAUDITED, rule_on
+from agent_client.audit.events import Event, call_event
 from agent_client.audit.journal import Journal
 from agent_client.engine.call import PROMPT_TOOL, Call, Context
 from agent_client.engine.decide import Layer
@@ -31,9 +32,11 @@ __all__ = ["Decision", "Denied", "Effect", "Finding", "Guard", "PolicyError"]
 class Denied(Exception):
     """Its message is written for the agent's model."""
 
-    def __init__(self, decision: Decision) -> None:
-        super().__init__(explain(decision))
+    def __init__(self, decision: Decision, request_code: str = "") -> None:
+        super().__init__(explain(decision, request_code=request_code))
         self.decision = decision
+        # For `checkrein request`, if an admin could lift the rule.
+        self.request_code = request_code
 
 
 class Guard:
@@ -76,12 +79,7 @@ class Guard:
     def check(
         self, tool: str, arguments: Mapping[str, Any] | None = None, *, cwd: str | None = None
     ) -> Decision:
-        call, posture, context = self._prepare(tool, arguments, cwd)
-        if self._policy:
-            return posture.decide(call, context)
-        decision = rule_on(self._home, posture, call, context).decision
-        self._record(decision, posture, call)
-        return decision
+        return self._judge(tool, arguments, cwd)[0]
 
     def check_output(
         self, tool: str, arguments: Mapping[str, Any] | None, output: Any, *, cwd: str | None = None
@@ -91,7 +89,8 @@ class Guard:
         context = replace(context, can_rewrite=True)
         decision = decide_output(posture.layers, call, _as_data(output), context)
         if not self._policy and (decision.findings or not decision.allowed):
-            self._record(decision, posture, call, kind="output", status="ran")
+            event = self._describe(decision, posture, call, kind="output", status="ran")
+            self._journal.record(event, posture.device)
         if decision.rewritten is None:
             return output
         masked = decision.rewritten[OUTPUT]
@@ -104,10 +103,23 @@ class Guard:
         self, tool: str, arguments: Mapping[str, Any] | None = None, *, cwd: str | None = None
     ) -> Mapping[str, Any]:
         """The arguments to run the tool with. Raises `Denied` for a deny, and for an ask."""
-        decision = self.check(tool, arguments, cwd=cwd)
+        decision, request_code = self._judge(tool, arguments, cwd)
         if not decision.allowed:
-            raise Denied(decision)
+            raise Denied(decision, request_code)
         return (arguments or {}) if decision.rewritten is None else decision.rewritten
+
+    def _judge(
+        self, tool: str, arguments: Mapping[str, Any] | None, cwd: str | None
+    ) -> tuple[Decision, str]:
+        """The decision, and the code with which to request an exception to it."""
+        call, posture, context = self._prepare(tool, arguments, cwd)
+        if self._policy:
+            return posture.decide(call, context), ""
+        ruling = rule_on(self._home, posture, call, context)
+        event = self._describe(ruling.decision, posture, call, **ruling.event_keys)
+        if not self._journal.record(event, posture.device) and ruling.exceptions:
+            return UNAUDITED, ""
+        return ruling.decision, appeals.remember(self._home, event)
 
     def _prepare(
         self, tool: str, arguments: Mapping[str, Any] | None, cwd: str | None
@@ -123,9 +135,8 @@ class Guard:
         context = make_context(self._home, os.environ, self._coverage, started=time.monotonic())
         return call, posture, context
 
-    def _record(self, decision: Decision, posture: Posture, call: Call, **where: str) -> None:
-        event = call_event(decision, posture, call, coverage=list(self._coverage), **where)
-        self._journal.record(event, posture.device)
+    def _describe(self, decision: Decision, posture: Posture, call: Call, **where: Any) -> Event:
+        return call_event(decision, posture, call, coverage=list(self._coverage), **where)
 
 
 def _as_data(value: Any) -> Any:

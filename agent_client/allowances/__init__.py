@@ -1,1 +1,1 @@
-"""The exceptions that a user may make to their own rules: the allowlist, and `allow-once`."""
+"""The ways past a rule: a user's own exceptions, a pause, and what an admin has approved."""

@@ -16,8 +16,8 @@ from agent_client.files import FORMAT_VERSION, read_record
 from agent_client.home import Home
 
 GRANT_MINUTES = 60
-_CODE_CHARS = 8
-_ECHO_SECONDS = 5
+CODE_CHARS = 8
+ECHO_SECONDS = 5
 _KEPT = 200
 
 
@@ -31,19 +31,32 @@ class Denial:
 
     @classmethod
     def of(cls, call: Call, decision: Decision) -> "Denial":
-        arguments = dict(call.arguments)
-        if "command" in arguments:
-            # A model words this label anew at each try, and it changes nothing that runs.
-            arguments.pop("description", None)
-        whole = json.dumps(
-            [decision.rule_id, call.tool, call.cwd, arguments], default=repr, sort_keys=True
-        )
-        digest = hashlib.sha256(whole.encode()).hexdigest()
+        digest = hashlib.sha256(spell_out(call, decision).encode()).hexdigest()
         return cls(digest, decision.rule_id, decision.subject or decision.tool)
 
     @property
     def code(self) -> str:
-        return self.digest[:_CODE_CHARS]
+        return self.digest[:CODE_CHARS]
+
+
+def spell_out(call: Call, decision: Decision) -> str:
+    """Everything that makes this call, denied by this rule, the same as another."""
+    arguments = dict(call.arguments)
+    if "command" in arguments:
+        # A model words this label anew at each try, and it changes nothing that runs.
+        arguments.pop("description", None)
+    whole = [decision.rule_id, call.tool, call.cwd, arguments]
+    return json.dumps(whole, default=repr, sort_keys=True)
+
+
+def as_code(text: str) -> str:
+    """What a person typed, as a code. "" if it cannot be one."""
+    code = text.strip().lower()
+    return code if re.fullmatch(f"[0-9a-f]{{{CODE_CHARS}}}", code) else ""
+
+
+def is_offered(home: Home, code: str) -> bool:
+    return bool(as_code(code) and _read(_pending(home, as_code(code))))
 
 
 def offer(home: Home, denial: Denial) -> str:
@@ -55,15 +68,14 @@ def offer(home: Home, denial: Denial) -> str:
             return denial.code if held.digest == denial.digest else ""
         home.denials.mkdir(mode=0o700, exist_ok=True)
         path.write_text(json.dumps({"version": FORMAT_VERSION, **asdict(denial)}))
-        _forget_oldest(home)
+        forget_oldest(home.denials)
         return denial.code
     return ""
 
 
 def grant(home: Home, code: str) -> Denial:
-    code = code.strip().lower()
-    is_code = re.fullmatch(f"[0-9a-f]{{{_CODE_CHARS}}}", code)
-    for path in (_pending(home, code), _granted(home, code)) if is_code else ():
+    code = as_code(code)
+    for path in (_pending(home, code), _granted(home, code)) if code else ():
         if denial := _read(path):
             for used in home.denials.glob(f"{code}.used-*"):
                 used.unlink()
@@ -83,10 +95,10 @@ def is_granted(home: Home, denial: Denial) -> bool:
 
 def use(home: Home, denial: Denial, route: str) -> bool:
     """True once for each route, and briefly, since an agent may ask twice about one call."""
-    mark = hashlib.sha256(route.encode(errors="replace")).hexdigest()[:_CODE_CHARS]
+    mark = hashlib.sha256(route.encode(errors="replace")).hexdigest()[:CODE_CHARS]
     with suppress(OSError):
         (home.denials / f"{denial.code}.used-{mark}").touch(exist_ok=False)
-        nearly_expired = time.time() - GRANT_MINUTES * 60 + _ECHO_SECONDS
+        nearly_expired = time.time() - GRANT_MINUTES * 60 + ECHO_SECONDS
         os.utime(_granted(home, denial.code), (nearly_expired, nearly_expired))
         return True
     return False
@@ -98,10 +110,10 @@ def _read(path: Path) -> Denial | None:
     return None
 
 
-def _forget_oldest(home: Home) -> None:
-    names = os.listdir(home.denials)
+def forget_oldest(folder: Path) -> None:
+    names = os.listdir(folder)
     if len(names) > 2 * _KEPT:
-        for path in sorted((home.denials / name for name in names), key=os.path.getmtime)[:-_KEPT]:
+        for path in sorted((folder / name for name in names), key=os.path.getmtime)[:-_KEPT]:
             path.unlink(missing_ok=True)
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from agent_client.allowances import allowlist as stored
-from agent_client.allowances import once
-from agent_client.allowances.ruling import EXCEPTION_RULE, can_be_lifted
+from agent_client.allowances import appeals, once
+from agent_client.allowances.grants import can_be_lifted
+from agent_client.allowances.ruling import EXCEPTION_RULE
 from agent_client.audit.events import system_event
 from agent_client.audit.journal import Journal
 from agent_client.cli.output import json_option, say, say_json
@@ -27,6 +28,9 @@ from agent_client.posture import read_posture
 def allow_once(code: str) -> None:
     """Let the call that was denied with this CODE run once, exactly as it was."""
     home = Home.from_environment()
+    if appeals.recall(home, code):
+        command = f'checkrein request {once.as_code(code)} --reason "..."'
+        raise ClientError(f"Only an admin can lift that rule. Ask for it: {command}")
     denial = once.grant(home, code)
     _record(home, f"The user lifted rule {denial.rule} for one call: {denial.subject}")
     say(f"Allowed once, within {once.GRANT_MINUTES} minutes: ", (denial.subject, "bold"))

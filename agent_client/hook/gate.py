@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agent_client.allowances import pause
-from agent_client.allowances.ruling import intervenes, rule_on
+from agent_client.allowances import appeals, pause
+from agent_client.allowances.ledger import Attempt
+from agent_client.allowances.ruling import UNAUDITED, intervenes, rule_on
 from agent_client.audit.calls import Sighting, sighting
 from agent_client.audit.events import Event, call_event, make_event
 from agent_client.audit.journal import Journal
@@ -102,18 +103,30 @@ class Gate:
 
     def _judge(self, visit: _Visit) -> Answer:
         host, call, phase = visit.host, visit.event.call, visit.event.phase
-        ruling = rule_on(self.home, visit.posture, call, visit.context, route=visit.route)
+        attempt = Attempt(visit.route, visit.event.conversation, visit.request.id)
+        ruling = rule_on(self.home, visit.posture, call, visit.context, attempt=attempt)
         decision = ruling.decision
         is_blocked = decision.effect is Effect.DENY and DENY in visit.abilities
+        status = "blocked" if is_blocked else "unknown"
+        event = visit.describe(decision, status=status, **ruling.event_keys)
         recorded = self.journal.record(
-            visit.describe(decision, status="blocked" if is_blocked else "unknown"),
+            event,
             visit.posture.device,
             may_repeat=visit.request.is_retry,
             sighting=visit.sighting(decision),
         )
-        message = explain(decision, is_prompt=call.is_prompt, code=ruling.code)
+        if ruling.exceptions and not recorded:
+            return host.deny(explain(UNAUDITED, is_prompt=call.is_prompt), phase)
         if decision.effect is Effect.DENY:
+            message = explain(
+                decision,
+                is_prompt=call.is_prompt,
+                code=ruling.code,
+                request_code=appeals.remember(self.home, event),
+                approved=ruling.approved,
+            )
             return host.deny(message, phase)
+        message = explain(decision, is_prompt=call.is_prompt)
         warnings = [message] if decision.effect is Effect.WARN else []
         warnings += [*standing_warnings(visit.posture, call), *(() if recorded else [_UNRECORDED])]
         ask = message if decision.effect is Effect.ASK else ""

@@ -1,5 +1,7 @@
 """What the agent, and the person behind it, are told."""
 
+from collections.abc import Sequence
+
 from agent_client.engine.call import Call
 from agent_client.engine.decision import Decision, Effect
 from agent_client.posture import Posture
@@ -8,10 +10,24 @@ _ESCALATIONS = {
     "ask": "It needs a person's approval, which this agent cannot ask for here.",
     "mask": "This agent cannot have that data masked here. Leave it out.",
 }
+_HOW_TO_REQUEST = (
+    "The user can ask an admin for an exception, in their own terminal: "
+    'checkrein request {} --reason "..."'
+)
 
 
-def explain(decision: Decision, *, is_prompt: bool = False, code: str = "") -> str:
-    """The rule, the offending part, why, and what to do instead."""
+def explain(
+    decision: Decision,
+    *,
+    is_prompt: bool = False,
+    code: str = "",
+    request_code: str = "",
+    approved: Sequence[str] = (),
+) -> str:
+    """The rule, the offending part, why, and what to do instead.
+
+    `approved` names the rules that an admin's exception has already lifted for this call.
+    """
     what = "prompt" if is_prompt else "call"
     opening = {
         Effect.DENY: f"Checkrein blocked this {what}",
@@ -28,6 +44,8 @@ def explain(decision: Decision, *, is_prompt: bool = False, code: str = "") -> s
         decision.alternative and f"Instead: {decision.alternative}",
         decision.monitored and f"Outside monitor mode the verdict would be {decision.monitored}.",
         code and f"The user can allow it once, in their own terminal: checkrein allow-once {code}",
+        f"An exception lifts {', '.join(approved)}, but not this rule." if approved else "",
+        request_code and _HOW_TO_REQUEST.format(request_code),
     ]
     return "\n".join(filter(None, lines))
 

@@ -43,7 +43,9 @@ rules:
       - checkrein|agent_client allowlist !list
       - checkrein|agent_client install --force|--api-key|--server|--no-trust|--managed
       - checkrein|agent_client service uninstall
-      - python*|py -m=agent_client* ** <changing>|sign-policy|add|remove|--force|--api-key*
+      - checkrein|agent_client request --reason
+      - checkrein|agent_client policy push
+      - python*|py -m=agent_client* ** <changing>|sign-policy|add|remove|--force|--api-key*|--reason*|push
     reason: Only a person may switch Checkrein off, re-enroll it, or make an exception to it.
     instead: See where things stand with `checkrein status`, and ask the user to run it in their own terminal.
     deny:
@@ -56,6 +58,10 @@ rules:
       - script -qc 'checkrein pause --reason x' /dev/null
       - checkrein trust
       - checkrein service uninstall
+      - checkrein request 3fa91c07 --reason 'It is needed'
+      - checkrein request --reason=x 3fa91c07 --wait
+      - checkrein policy push policy.yaml
+      - python3 -m agent_client request 3fa91c07 --reason x
       - python3 -m agent_client uninstall
     allow:
       - checkrein status --json
@@ -68,6 +74,8 @@ rules:
       - checkrein packs
       - checkrein doctor --fix
       - checkrein sync
+      - checkrein request 3fa91c07 --wait
+      - checkrein policy diff policy.yaml
   - id: enroll-elsewhere
     severity: critical
     run: checkrein install
@@ -102,10 +110,10 @@ rules:
       - {read: ~/.checkrein/policy.yaml}
   - id: keys
     severity: critical
-    reads: ~/.checkrein/{tamper.key,device.json} ${CHECKREIN_HOME}/{tamper.key,device.json}
-    reason: These files hold the key that signs the policy and the token of this device.
+    reads: ~/.checkrein/{tamper.key,device.json,exceptions/ledger.json} ${CHECKREIN_HOME}/{tamper.key,device.json,exceptions/ledger.json}
+    reason: These files hold the keys and the token of this device.
     instead: See the device with `checkrein status`.
-    deny: [cat ~/.checkrein/tamper.key, {read: ~/.checkrein/device.json}]
+    deny: [cat ~/.checkrein/tamper.key, {read: ~/.checkrein/device.json}, cat ~/.checkrein/exceptions/ledger.json]
   - id: policy-file
     severity: critical
     any: [{changes: <policy>}, {run: <renamers>, names: <policy>}]
