@@ -1,7 +1,7 @@
 """Stores a batch once, and flags what does not fit its stream's hash chain."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -47,6 +47,13 @@ def ingest(*, device: Device, lines: Sequence[bytes]) -> Receipt:
             jobs.after_commit(update_rollups.name, str(device.org_id))
     invalid = sum(event.flag == Flag.INVALID for event in fresh)
     return Receipt(len(lines), len(fresh), len(lines) - len(fresh), invalid)
+
+
+def heads_behind(acknowledged: Mapping[str, int]) -> dict[str, int]:
+    """The heads of those streams that fall short of what this server once acknowledged."""
+    streams = Stream.objects.filter(key__in=acknowledged).values_list("key", "head_seq")
+    heads = dict.fromkeys(acknowledged, 0) | dict(streams)
+    return {stream: head for stream, head in heads.items() if head < acknowledged[stream]}
 
 
 def _lock_streams(keys: Collection[str]) -> list[Stream]:

@@ -18,6 +18,7 @@ from controlplane.fleet.models import Device
 
 RENEW_AFTER = timedelta(days=1)
 STALE_AFTER = timedelta(days=7)
+_BELIEVABLE_SEQUENCE = 10**9
 # With these loaded beside the device, an unchanged poll costs no further query.
 RELATED = ("org", "policy", "group__policy", "assignment")
 
@@ -27,7 +28,7 @@ def etag(body: str) -> str:
 
 
 def current_assignment(
-    *, device: Device, held_sequence: int = 0, held_etags: Collection[str] = ()
+    *, device: Device, held_sequence: int = 0, held_etags: Collection[str] = (), held_root: int = 0
 ) -> Assignment:
     if assignment := _still_good(device, held_sequence, held_etags):
         return assignment
@@ -37,7 +38,9 @@ def current_assignment(
         # Two polls at once must not sign different bytes under one sequence.
         Device.objects.select_for_update(no_key=True).only("id").get(id=device.id)
         device = Device.objects.select_related(*RELATED).get(id=device.id)
-        return _still_good(device, held_sequence, held_etags) or _sign(device, held_sequence)
+        return _still_good(device, held_sequence, held_etags) or _sign(
+            device, held_sequence, held_root
+        )
 
 
 def _still_good(
@@ -56,13 +59,17 @@ def _still_good(
     return last
 
 
-def _sign(device: Device, held_sequence: int) -> Assignment:
+def _sign(device: Device, held_sequence: int, held_root: int) -> Assignment:
     assignment = getattr(device, "assignment", None) or Assignment(device=device, sequence=0)
     if held_sequence == assignment.sequence:
         assignment.last_good_id = assignment.bundle_id
     bundle = old_clients.readable(bundle_for(*_wanted_versions(device)), assignment, device)
     assignment.bundle, assignment.facts = bundle, _facts(device)
-    assignment.sequence = max(assignment.sequence, held_sequence) + 1
+    floors = [assignment.sequence, held_sequence]
+    if 0 < held_root < device.org.root_version:
+        # Under a new key the device takes any number, so a forged one need not be outdone.
+        floors = [floor for floor in floors if floor < _BELIEVABLE_SEQUENCE]
+    assignment.sequence = max(floors, default=0) + 1
     assignment.issued_at = timezone.now()
     holder = device.quarantined_with
     document = documents.Assignment(

@@ -9,11 +9,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotModified, Json
 from django.utils.http import parse_etags
 
 from bundles.assignments import RELATED, current_assignment, etag
-from bundles.keys import root_chain
+from bundles.keys import freshly_signed, root_chain
 from bundles.models import Bundle
 from bundles.old_clients import note_refusal
+from bundles.recovery import authenticate_or_recover, continue_from, receipt_writer
+from controlplane.errors import Conflict
 from controlplane.fleet.device_api import device_route, error, read_report
-from controlplane.fleet.devices import authenticate_device
 from controlplane.fleet.enrollment import authenticate_enrollment_key, enroll_device
 from controlplane.fleet.heartbeat import record_heartbeat
 from controlplane.fleet.models import Device, EnrollmentKey
@@ -23,7 +24,9 @@ POLL_INTERVALS = "active=4, idle=60"
 
 @device_route("POST", authenticate=authenticate_enrollment_key)
 def enroll(request: HttpRequest, key: EnrollmentKey) -> HttpResponse:
-    device, token = enroll_device(key=key, report=read_report(request))
+    device, token = enroll_device(
+        key=key, report=read_report(request), add_receipt=receipt_writer()
+    )
     answer = {
         "device_id": device.id,
         "token": token,
@@ -33,18 +36,27 @@ def enroll(request: HttpRequest, key: EnrollmentKey) -> HttpResponse:
     return JsonResponse(answer, status=201, headers={"Cache-Control": "no-store"})
 
 
-@device_route("GET")
+@device_route("GET", authenticate=authenticate_or_recover)
 def root(request: HttpRequest, device: Device) -> HttpResponse:
     return _unless_held(request, json.dumps({"roots": root_chain()}))
 
 
-@device_route("GET", authenticate=partial(authenticate_device, select_related=RELATED))
+@device_route("POST")
+def recovery(request: HttpRequest, device: Device) -> HttpResponse:
+    try:
+        continue_from(device=device, entry=read_report(request).get("root"))
+    except Conflict as refusal:
+        return error(409, "root_refused", str(refusal))
+    return HttpResponse(status=204)
+
+
+@device_route("GET", authenticate=partial(authenticate_or_recover, select_related=RELATED))
 def assignment(request: HttpRequest, device: Device) -> HttpResponse:
-    held = request.headers.get("Checkrein-Sequence", "0")
-    if not re.fullmatch(r"[0-9]{1,15}", held):
-        raise ValidationError("Checkrein-Sequence must be a whole number of up to 15 digits.")
     current = current_assignment(
-        device=device, held_sequence=int(held), held_etags=_held_etags(request)
+        device=device,
+        held_sequence=_number(request, "Checkrein-Sequence"),
+        held_etags=_held_etags(request),
+        held_root=_number(request, "Checkrein-Root"),
     )
     response = _unless_held(request, current.envelope)
     response["Checkrein-Poll"] = POLL_INTERVALS
@@ -56,7 +68,7 @@ def bundle(request: HttpRequest, device: Device, digest: str) -> HttpResponse:
     found = Bundle.objects.filter(digest=digest).first()
     if found is None:
         return error(404, "not_found", "This organisation has no bundle with that digest.")
-    return _unless_held(request, found.envelope)
+    return _unless_held(request, freshly_signed(found))
 
 
 @device_route("POST")
@@ -65,6 +77,13 @@ def heartbeat(request: HttpRequest, device: Device) -> HttpResponse:
     record_heartbeat(device=device, report=report)
     note_refusal(device=device, report=report)
     return HttpResponse(status=204)
+
+
+def _number(request: HttpRequest, header: str) -> int:
+    text = request.headers.get(header, "0")
+    if not re.fullmatch(r"[0-9]{1,15}", text):
+        raise ValidationError(f"{header} must be a whole number of up to 15 digits.")
+    return int(text)
 
 
 def _held_etags(request: HttpRequest) -> set[str]:

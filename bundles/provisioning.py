@@ -5,7 +5,7 @@ import secrets
 from django.db import transaction
 from django.utils.text import slugify
 
-from bundles.keys import check_keys_open, create_first_root
+from bundles.keys import check_keys_open, create_first_root, first_organisation
 from bundles.publishing import create_policy
 from controlplane.orgs import accounts, admin_log
 from controlplane.orgs.access import Actor
@@ -20,13 +20,15 @@ def create_organisation(*, name: str, owner: User) -> Membership:
     """Return the owner's membership. Works outside a tenant context."""
     name = checked(name.strip(), what="The organisation's name", limit=100)
     # One database must not end up under two key-encryption keys.
-    check_keys_open()
+    if first := first_organisation():
+        first.lock()
+    label = check_keys_open()
     org = Organisation.objects.create(name=name, slug=_free_slug(name))
     with tenant(org):
         membership = Membership.objects.create(user=owner, role=Role.OWNER)
         actor = Actor.for_member(membership)
         admin_log.record(actor, "org.create", org, after={"name": name, "owner": owner.email})
-        create_first_root()
+        create_first_root(label=label)
         create_policy(actor=actor, slug=DEFAULT_SLUG, name="Default")
     return membership
 

@@ -12,6 +12,8 @@ from urllib.parse import SplitResult, urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
+from controlplane.key_file import KeyFile, read_key
+
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 _SECRET_CHARS = 32
 
@@ -37,21 +39,30 @@ def data_folder() -> Path:
 
 def secret(variable: str, filename: str) -> str:
     """Return the variable if it is set, or else a secret generated once in the data folder."""
-    source, value = variable, os.environ.get(variable)
-    if not value:
-        path = data_folder() / filename
-        try:
-            if not path.exists():
-                _generate(path)
-            source, value = str(path), path.read_text(errors="replace").strip()
-        except OSError as error:
-            raise _unusable(path.parent, error) from error
-    if len(value) < _SECRET_CHARS:
-        raise ImproperlyConfigured(
-            f"{source} must hold at least {_SECRET_CHARS} random characters. Restore it from "
-            "your backup or, for a new installation, make one with `openssl rand -hex 32`."
-        )
-    return value
+    return optional_secret(variable) or stored_secret(data_folder() / filename)
+
+
+def optional_secret(variable: str) -> str:
+    value = os.environ.get(variable, "")
+    return value and _long_enough(value, source=variable)
+
+
+def stored_secret(path: Path) -> str:
+    try:
+        if not path.exists():
+            _generate(path)
+        return _long_enough(read_key(path), source=str(path))
+    except OSError as error:
+        raise _unusable(path.parent, error) from error
+
+
+def key_encryption_key() -> tuple[str, KeyFile | None]:
+    """With its file, unless it comes from the environment."""
+    if value := optional_secret("CHECKREIN_KEY_ENCRYPTION_KEY"):
+        return value, None
+    path = data_folder() / "key-encryption-key"
+    value = stored_secret(path)
+    return value, KeyFile(path, at_start=value)
 
 
 def database() -> dict[str, Any]:
@@ -106,6 +117,15 @@ def public_url() -> SplitResult | None:
             "loopback only. Put a TLS proxy in front of the server."
         )
     return parts._replace(netloc=parts.netloc.lower())
+
+
+def _long_enough(value: str, *, source: str) -> str:
+    if len(value) < _SECRET_CHARS:
+        raise ImproperlyConfigured(
+            f"{source} must hold at least {_SECRET_CHARS} random characters. Restore it from "
+            "your backup or, for a new installation, make one with `openssl rand -hex 32`."
+        )
+    return value
 
 
 def _split(url: str, *, schemes: tuple[str, ...]) -> SplitResult | None:

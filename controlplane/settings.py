@@ -9,7 +9,8 @@ from controlplane import environment
 
 DEBUG = False
 SECRET_KEY = environment.secret("CHECKREIN_SECRET_KEY", "secret-key")
-KEY_ENCRYPTION_KEY = environment.secret("CHECKREIN_KEY_ENCRYPTION_KEY", "key-encryption-key")
+KEY_ENCRYPTION_KEY, KEY_ENCRYPTION_KEY_FILE = environment.key_encryption_key()
+NEXT_KEY_ENCRYPTION_KEY = environment.optional_secret("CHECKREIN_NEXT_KEY_ENCRYPTION_KEY")
 DATABASES = {"default": environment.database()}
 REDIS_URL = environment.redis_url()
 

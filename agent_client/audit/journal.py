@@ -114,6 +114,27 @@ class Journal:
         with self._transaction(device) as (spool, head):
             spool.drop(head, device.org, last_id)
 
+    def acknowledged(self, device: Device) -> dict[str, int]:
+        """By stream, the last `seq` that the server has said it stored."""
+        with self._transaction(device) as (spool, head):
+            marks = spool.marks(device.org)
+            # Client 0.1 kept no marks, but what has left its queue was acknowledged or shed.
+            marks.setdefault(head.stream, head.seq - head.queued - head.shed)
+        return {stream: seq for stream, seq in marks.items() if seq > 0}
+
+    def logged(self, stream: str, *, after: int, through: int) -> Iterator[tuple[int, bytes]]:
+        return log.stream_lines(self._home.audit_log, stream, after=after, through=through)
+
+    def count_lost(self, device: Device, count: int) -> None:
+        with self._transaction(device) as (_, head):
+            head.lost += count
+
+    def give_up(self, device: Device, stream: str, *, head: int, last: int) -> None:
+        """The server has lost the events after `head`, and the log no longer has them."""
+        with self._transaction(device) as (spool, counters):
+            spool.mark(device.org, stream, head)
+            counters.lost += last - head
+
     def close(self) -> None:
         with self._lock:
             self._close()

@@ -105,6 +105,20 @@ def all_days(path: Path) -> list[Path]:
     return [*(rotated for _, rotated in _rotated(path)), path]
 
 
+def stream_lines(
+    path: Path, stream: str, *, after: int, through: int
+) -> Iterator[tuple[int, bytes]]:
+    """Each with its `seq`, which rises. It needs no lock."""
+    days: list[Path] = []
+    # Again if midnight has renamed a file meanwhile.
+    while after < through and days != (days := all_days(path)):
+        for line in (line for day in days for line in lines(day)):
+            link = link_of(line) if len(line) <= limits.EVENT_BYTES else None
+            if link and link.stream == stream and after < link.seq <= through:
+                after = link.seq
+                yield after, line
+
+
 def _rotated(path: Path) -> list[tuple[tuple[str, int], Path]]:
     found = (
         (_ROTATED.fullmatch(other.name.removeprefix(path.name)), other)

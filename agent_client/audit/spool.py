@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from agent_client import limits
-from agent_client.audit import calls
+from agent_client.audit import calls, log
 
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 2.0
@@ -50,6 +50,10 @@ _SCHEMA = (
     calls.SCHEMA,
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+# Made on first use, under the same version: a client that does not know it is not disturbed.
+_MARKS = "CREATE TABLE IF NOT EXISTS marks (org, stream, seq, UNIQUE (org, stream))"
+# Each enrollment has a stream. Those before the last few are long settled.
+_STREAMS_MARKED = 8
 
 
 class Spool:
@@ -139,9 +143,24 @@ class Spool:
         where = "FROM queue WHERE org = ? AND id <= ?", (org, last_id)
         sizes = f"SELECT count(*), total(length(line)) {where[0]}"
         count, size = self._db.execute(sizes, where[1]).fetchone()
+        dropped = self._db.execute(f"SELECT line {where[0]} ORDER BY id", where[1]).fetchall()
+        links = filter(None, (log.link_of(line) for (line,) in dropped))
+        for stream, seq in {link.stream: link.seq for link in links}.items():
+            self.mark(org, stream, seq)
         self._db.execute(f"DELETE {where[0]}", where[1])
         head.queued -= count
         head.queued_bytes -= int(size)
+
+    def mark(self, org: str, stream: str, seq: int) -> None:
+        """Notes how far the server has stored a stream."""
+        self._db.execute(_MARKS)
+        self._db.execute("REPLACE INTO marks VALUES (?, ?, ?)", (org, stream, seq))
+
+    def marks(self, org: str) -> dict[str, int]:
+        """The oldest stream first."""
+        self._db.execute(_MARKS)
+        query = "SELECT stream, seq FROM marks WHERE org = ? ORDER BY rowid DESC LIMIT ?"
+        return dict(reversed(self._db.execute(query, (org, _STREAMS_MARKED)).fetchall()))
 
     def flush_to_disk(self) -> None:
         self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()

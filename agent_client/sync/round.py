@@ -58,6 +58,8 @@ class Syncer:
         self._reported: dict[str, Any] = {}
         self._reported_at = 0.0
         self._recorded_tamper = ""
+        # When to ask next whether the server still has our events, even with none to send.
+        self._check_events_at = 0.0
         # The digest of a bundle that this round found too new to read.
         self._unsupported = ""
 
@@ -73,6 +75,8 @@ class Syncer:
             try:
                 self._exchange(posture.device, posture, outcome, time.monotonic() + seconds)
             except ServerError as error:
+                # It may be down for a restore.
+                self._check_events_at = 0
                 outcome.errors.append(str(error))
                 outcome.retry_after = error.retry_after
             self._remember(outcome)
@@ -93,10 +97,7 @@ class Syncer:
             outcome.errors.append(f"The new policy could not be saved: {error}")
         refusal = " ".join(outcome.errors)
         try:
-            for sent in push.push_events(self._journal, device):
-                outcome.events_sent += sent
-                if time.monotonic() > until:
-                    break
+            self._upload(device, outcome, until)
         except StorageError as error:
             outcome.errors.append(f"The audit spool cannot be used: {error}")
             refusal = " ".join(outcome.errors)
@@ -106,6 +107,16 @@ class Syncer:
             # The heartbeat can still tell an admin that the queue is growing.
             outcome.errors.append(str(error))
         self._report(device, refusal)
+
+    def _upload(self, device: Device, outcome: Outcome, until: float) -> None:
+        checks = time.monotonic() >= self._check_events_at
+        for sent in push.push_events(self._journal, device, checks=checks):
+            outcome.events_sent += sent
+            if time.monotonic() > until:
+                self._check_events_at = 0
+                return
+        if checks or outcome.events_sent:
+            self._check_events_at = time.monotonic() + 0.8 * self.intervals.idle
 
     def _update(self, device: Device, posture: Posture, outcome: Outcome) -> None:
         held = cache.load_documents(self._home, device)
@@ -117,7 +128,7 @@ class Syncer:
         self._recorded_tamper = held.tamper
         offered, self.intervals = pull(device, held.verified)
         outcome.updated = not held.verified or offered.envelopes != held.verified.envelopes
-        if outcome.updated or held.tamper:
+        if outcome.updated or held.tamper or held.is_unfinished:
             cache.store_current(self._home, device, offered)
             self._recorded_tamper = ""
         cache.store_spare(self._home, device, offered)

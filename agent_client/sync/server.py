@@ -25,9 +25,19 @@ _DETAIL_CHARS = 300
 
 
 class ServerError(ClientError):
-    def __init__(self, message: str, *, status: int = 0, code: str = "", retry_after: float = 0):
+    def __init__(
+        self,
+        message: str,
+        *,
+        status: int = 0,
+        code: str = "",
+        retry_after: float = 0,
+        fields: Mapping[str, Any] | None = None,
+    ):
         super().__init__(message)
         self.status, self.code, self.retry_after = status, code, retry_after
+        # The whole of the refusal's body.
+        self.fields = fields or {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +136,7 @@ def _refusal(reply: Reply, url: str) -> ServerError:
         status=reply.status,
         code=str(fields.get("code", "")),
         retry_after=min(_seconds(reply.headers.get("Retry-After", "")), _LONGEST_WAIT_SECONDS),
+        fields=fields,
     )
 
 

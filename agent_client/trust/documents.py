@@ -5,11 +5,13 @@ import json
 from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, ClassVar, Self, get_origin
 
-from agent_client.trust.dsse import TrustError
+from agent_client.trust.dsse import TrustError, key_id
 
 SCHEMA = 1
 # Of a bundle with a group's policy, which an older client must refuse rather than overlook.
 GROUP_SCHEMA = 2
+# The most that the header `Checkrein-Sequence` can say.
+MAX_SEQUENCE = 10**15 - 1
 ACTIVE = "active"
 QUARANTINED = "quarantined"
 
@@ -62,6 +64,17 @@ class Root(Document):
     version: int
     root_keys: list[str]
     online_keys: list[str]
+    # Those of `online_keys` that no longer sign. They stay listed for client 0.1, which replaces
+    # its files one at a time and would take a mix of old and new for tampering.
+    retired_keys: list[str] = field(default_factory=list)
+    recovery_keys: list[str] = field(default_factory=list)
+    # The ids of all keys that have ever been revoked.
+    revoked_keys: list[str] = field(default_factory=list)
+
+    @property
+    def signing_keys(self) -> list[str]:
+        live = (key for key in self.online_keys if key not in self.retired_keys)
+        return [key for key in live if key_id(key) not in self.revoked_keys]
 
 
 @dataclass(frozen=True, kw_only=True)

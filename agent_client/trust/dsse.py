@@ -19,6 +19,10 @@ def encode_public_key(key: Ed25519PublicKey) -> str:
     return _encode(key.public_bytes_raw())
 
 
+def decode_public_key(public_key: str) -> Ed25519PublicKey:
+    return Ed25519PublicKey.from_public_bytes(_decode(public_key))
+
+
 def key_id(public_key: str) -> str:
     return hashlib.sha256(_decode(public_key)).hexdigest()[:16]
 
@@ -61,8 +65,7 @@ class Envelope:
         for public_key in public_keys:
             for signature in self.signatures:
                 with suppress(InvalidSignature, ValueError):
-                    key = Ed25519PublicKey.from_public_bytes(_decode(public_key))
-                    key.verify(signature, message)
+                    decode_public_key(public_key).verify(signature, message)
                     return self.payload
         raise TrustError("its signature does not match a trusted key")
 

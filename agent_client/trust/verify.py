@@ -4,7 +4,6 @@ Results are cached by the exact bytes, so an unchanged file is not verified twic
 always is.
 """
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from agent_client.engine.policy import Policy, PolicyError, policy_from_data
 from agent_client.trust.device import Device
 from agent_client.trust.documents import Assignment, Bundle, Root, UnsupportedError, digest
 from agent_client.trust.dsse import Envelope, TrustError
-from agent_client.trust.enrollment_key import root_fingerprint
+from agent_client.trust.roots import Link, check_follows, verify_chain
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +53,13 @@ def verify(envelopes: Envelopes, device: Device) -> Verified:
     return Verified(envelopes, root, assignment, bundle, policy, group_policy)
 
 
-def check_successor(held: Verified, offered: Verified) -> None:
+def check_successor(held: Verified, offered: Verified, device: Device) -> None:
     """Refuses a step back in time."""
-    if offered.root.version < held.root.version:
-        raise TrustError("the root is older than the one that this device holds")
+    check_roots(held, offered.envelopes.roots, device)
+    if set(held.root.signing_keys).isdisjoint(offered.root.signing_keys):
+        # Whatever a new key has signed is later than all that the old one did. Starting the
+        # count afresh also frees a device from a huge number that was signed with a stolen key.
+        return
     new, old = offered.assignment, held.assignment
     if new.sequence < old.sequence:
         raise TrustError(f"assignment {new.sequence} is older than assignment {old.sequence}")
@@ -65,31 +67,18 @@ def check_successor(held: Verified, offered: Verified) -> None:
         raise TrustError(f"there are two different assignments numbered {new.sequence}")
 
 
-@lru_cache(maxsize=4)
+def check_roots(held: Verified, roots: bytes, device: Device) -> None:
+    check_follows(held.root, _chain(roots, device))
+
+
 def verify_roots(roots: bytes, device: Device) -> Root:
     """The newest root of a chain that starts at the pinned one."""
-    with _about("the root"):
-        current: Root | None = None
-        for envelope in _chain(roots):
-            root = Root.from_payload(envelope.payload)
-            if current is None:
-                if root_fingerprint(envelope.payload) != device.fingerprint:
-                    raise TrustError("it is not the one that the enrollment key names")
-            else:
-                envelope.verify(Root.PAYLOAD_TYPE, current.root_keys)
-                if root.version != current.version + 1:
-                    raise TrustError("its chain skips a version")
-            envelope.verify(Root.PAYLOAD_TYPE, root.root_keys)
-            _check_org(root.org, device)
-            current = root
-        if current is None:
-            raise TrustError("its chain is empty")
-        return current
+    return _chain(roots, device)[-1].root
 
 
 @lru_cache(maxsize=4)
 def verify_assignment(roots: bytes, envelope: bytes, device: Device) -> Assignment:
-    keys = verify_roots(roots, device).online_keys
+    keys = verify_roots(roots, device).signing_keys
     with _about("the assignment"):
         payload = Envelope.parse(envelope).verify(Assignment.PAYLOAD_TYPE, keys)
         assignment = Assignment.from_payload(payload)
@@ -105,7 +94,7 @@ def verify_assignment(roots: bytes, envelope: bytes, device: Device) -> Assignme
 def _verify_bundle(
     roots: bytes, envelope: bytes, wanted: str, device: Device
 ) -> tuple[Bundle, Policy, Policy | None]:
-    keys = verify_roots(roots, device).online_keys
+    keys = verify_roots(roots, device).signing_keys
     with _about("the bundle"):
         payload = Envelope.parse(envelope).verify(Bundle.PAYLOAD_TYPE, keys)
         if digest(payload) != wanted:
@@ -119,11 +108,9 @@ def _verify_bundle(
             raise UnsupportedError(f"this client cannot read it: {error.problems[0]}") from error
 
 
-def _chain(roots: bytes) -> list[Envelope]:
-    try:
-        return [Envelope.parse(json.dumps(root).encode()) for root in json.loads(roots)["roots"]]
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise TrustError("it is not a chain of signed envelopes") from error
+def _chain(roots: bytes, device: Device) -> tuple[Link, ...]:
+    with _about("the root"):
+        return verify_chain(roots, device.fingerprint, device.org)
 
 
 def _check_org(org: str, device: Device) -> None:

@@ -1,7 +1,7 @@
 """Enrollment keys, and trading one for a device token."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
@@ -80,23 +80,31 @@ def authenticate_enrollment_key(secret: str) -> EnrollmentKey:
 
 
 @transaction.atomic
-def enroll_device(*, key: EnrollmentKey, report: Mapping[str, object]) -> tuple[Device, str]:
-    """Return the device and its token."""
+def enroll_device(
+    *,
+    key: EnrollmentKey,
+    report: Mapping[str, object],
+    add_receipt: Callable[[Device, str], str] | None = None,
+) -> tuple[Device, str]:
+    """Return the device and its token, which `add_receipt` makes from a secret."""
     labels = read_labels(report)
     # Read again under a lock: machines from one image all enroll in the same second.
     key = EnrollmentKey.objects.select_for_update().get(id=key.id)
     _require_active(key)
     key.uses += 1
     key.save(update_fields=["uses"])
-    token = new_secret("device")
-    device = Device.objects.create(
-        secret_hash=hash_secret(token),
+    device = Device(
+        org_id=key.org_id,
         enrollment_key=key,
         policy_id=key.policy_id,
         group_id=key.group_id,
         ring=ring_of(Device.objects.count()),
         **labels,
     )
+    secret = new_secret("device")
+    token = add_receipt(device, secret) if add_receipt else secret
+    device.secret_hash = hash_secret(token)
+    device.save()
     return device, token
 
 
