@@ -1,4 +1,4 @@
-from audit_ingest import rollups
+from audit_ingest import rollout_health, rollups
 from controlplane.celery import app
 from controlplane.orgs.models import Organisation
 from controlplane.tenancy import tenant
@@ -9,6 +9,7 @@ def update_rollups(org_id: str) -> None:
     for org in Organisation.objects.filter(id=org_id):
         with tenant(org):
             rollups.fold_pending()
+            rollout_health.halt_unhealthy()
 
 
 @app.task

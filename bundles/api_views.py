@@ -7,22 +7,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bundles.adoption import list_devices, with_bundles
-from bundles.publishing import create_policy, publish_policy
+from bundles.publishing import create_policy
 from bundles.serializers import DeviceMoveSerializer, DeviceSerializer
 from controlplane.api.schema import lists
 from controlplane.api.views import AdminView, PageQuery
-from controlplane.fleet import devices
+from controlplane.fleet import devices, groups
 from controlplane.fleet.models import Device
 from controlplane.fleet.serializers import DeviceQuery
 from controlplane.orgs.access import Scope
 from controlplane.policies.api_views import PolicyView
-from controlplane.policies.models import Policy
 from controlplane.policies.serializers import (
     NewPolicySerializer,
     PolicyDetailSerializer,
     PolicySerializer,
-    PublishSerializer,
-    VersionSerializer,
 )
 from controlplane.policies.versions import list_policies
 
@@ -36,15 +33,6 @@ class Policies(PolicyView):
     def post(self, request: Request) -> Response:
         policy = create_policy(actor=self.actor, **self.body(NewPolicySerializer))
         return Response(PolicyDetailSerializer(policy).data, status=201)
-
-
-class Publish(PolicyView):
-    @extend_schema(request=PublishSerializer, responses=VersionSerializer)
-    def post(self, request: Request, slug: str) -> Response:
-        """Compile and sign a new version. Publishing the current text again adds none."""
-        policy = Policy.objects.get(slug=slug)
-        version = publish_policy(actor=self.actor, policy=policy, **self.body(PublishSerializer))
-        return Response(VersionSerializer(version).data)
 
 
 class DeviceView(AdminView):
@@ -69,9 +57,12 @@ class DeviceDetail(DeviceView):
 
     @extend_schema(request=DeviceMoveSerializer, responses=DeviceSerializer)
     def patch(self, request: Request, device_id: UUID) -> Response:
-        """Move the device to another policy."""
-        device = Device.objects.get(id=device_id)
-        devices.move_device(actor=self.actor, device=device, **self.body(DeviceMoveSerializer))
+        """Give the device another baseline, another group, or both."""
+        device, body = Device.objects.get(id=device_id), self.body(DeviceMoveSerializer)
+        if "policy" in body:
+            devices.move_device(actor=self.actor, device=device, policy=body["policy"])
+        if "group" in body:
+            groups.move_devices(actor=self.actor, device_ids=[device_id], group=body["group"])
         return self.show(device_id)
 
 

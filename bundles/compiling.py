@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from agent_client import limits
 from agent_client.trust import documents
@@ -40,6 +41,12 @@ def bundle_for(version_id: UUID, group_version_id: UUID | None = None) -> Bundle
     with transaction.atomic():
         current_org().lock()
         return found.first() or _sign_pair(version_id, group_version_id)
+
+
+def digests_with(version_id: UUID) -> list[str]:
+    """Of every bundle that holds this version."""
+    bundles = Bundle.objects.filter(Q(version=version_id) | Q(group_version=version_id))
+    return list(bundles.values_list("digest", flat=True))
 
 
 def _sign_pair(version_id: UUID, group_version_id: UUID) -> Bundle:

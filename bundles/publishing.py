@@ -10,7 +10,7 @@ from django.db.models import Max
 from agent_client.engine.policy import STARTER_POLICY
 from bundles import rollouts
 from bundles.compiling import sign_version
-from bundles.rollouts import Stage
+from bundles.rollouts import TO_ALL, Stage
 from controlplane.errors import Conflict
 from controlplane.orgs import admin_log
 from controlplane.orgs.access import Actor, Scope
@@ -22,7 +22,6 @@ from controlplane.text import checked
 _SLUG = re.compile(r"[a-z0-9][a-z0-9-]{0,59}")
 # These would be hidden by the routes that sit beside a policy's own.
 _RESERVED_SLUGS = ("new", "validate")
-_TO_ALL = Stage()
 GROUP_STARTER = """\
 # This group's devices enforce their baseline too, and the stricter answer wins.
 version: '1'
@@ -88,7 +87,7 @@ def publish_policy(
     note: str = "",
     revision: int | None = None,
     base_version: int | None = None,
-    stage: Stage = _TO_ALL,
+    stage: Stage = TO_ALL,
 ) -> PolicyVersion:
     """Publish `source` and make it the draft. If devices have that text, return its version.
 
@@ -99,14 +98,14 @@ def publish_policy(
     note = checked(note.strip(), what="The note", limit=500, required=False)
     source = drafts.clean_source(source)
     # Before the transaction, because on SQLite that holds up every other writer.
-    compiled = compile_tested(policy, source) if is_new(policy, source) else None
+    compiled = compile_tested(policy, source) if policy.lacks(source) else None
     with transaction.atomic():
         draft = claim_draft(policy, source, revision=revision, base_version=base_version)
         fresh = draft.policy
         before = {"version": fresh.latest.number, "revision": draft.revision}
-        changed = is_new(fresh, source) or source != draft.source
+        changed = fresh.lacks(source) or source != draft.source
         drafts.replace_text(draft, actor=actor, source=source)
-        if not is_new(fresh, source):
+        if not fresh.lacks(source):
             version = _steer(actor, fresh, source, stage)
         elif actor.org.requires_approval:
             raise Conflict("This organisation needs a second admin to approve each new version.")
@@ -120,10 +119,6 @@ def publish_policy(
             admin_log.record(actor, "policy.publish", policy, before=before, after=after)
     policy.refresh_from_db()
     return version
-
-
-def is_new(policy: Policy, source: str) -> bool:
-    return source not in (policy.latest.source, policy.published.source)
 
 
 def claim_draft(

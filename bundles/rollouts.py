@@ -37,6 +37,9 @@ class Stage:
             raise ValidationError(f"A halt needs between 1 and {MOST_CALLS:,} calls.")
 
 
+TO_ALL = Stage()
+
+
 def list_rollouts(*, actor: Actor, policy: Policy) -> QuerySet[Rollout]:
     actor.require(Scope.POLICIES_READ)
     rollouts = policy.rollouts.select_related("version", "previous")

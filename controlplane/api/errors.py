@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from agent_client.engine.policy import PolicyError
 from controlplane.errors import Conflict, TooLarge
 from controlplane.policies.drafts import DraftConflict
+from controlplane.policies.review import FailedTests
 from controlplane.policies.serializers import DraftSerializer, ProblemSerializer
 
 
@@ -18,7 +19,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         case PolicyError():
             detail = "\n".join(str(problem) for problem in error.problems)
             problems = ProblemSerializer(error.problems, many=True).data
-            return _refusal(400, "invalid_policy", detail, problems=problems)
+            code = "tests_failed" if isinstance(error, FailedTests) else "invalid_policy"
+            return _refusal(400, code, detail, problems=problems)
         case django_errors.ValidationError():
             return _refusal(400, "bad_request", " ".join(error.messages))
         case exceptions.ValidationError():

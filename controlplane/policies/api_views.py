@@ -75,7 +75,7 @@ class Diff(PolicyView):
     def get(self, request: Request, slug: str) -> Response:
         policy = versions.list_policies(actor=self.actor).get(slug=slug)
         query = self.query(DiffQuery)
-        old = policy.versions.get(number=query["old"]) if "old" in query else policy.published
+        old = policy.versions.get(number=query["old"]) if "old" in query else policy.latest
         new = policy.versions.get(number=query["new"]) if "new" in query else policy.draft
         diff = versions.diff(old.source, new.source, old_name=str(old), new_name=str(new))
         return Response({"diff": diff})

@@ -8,11 +8,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agent_client.engine import policy as engine
+from agent_client.engine.layer import Layer
 from controlplane.api.schema import lists
 from controlplane.api.views import AdminView, SerializerClass
 from controlplane.orgs.access import Scope
 from controlplane.policies import authoring_serializers as shapes
-from controlplane.policies import dlp_edits, draft_edits, pack_catalogue, pack_edits, trials
+from controlplane.policies import (
+    dlp_edits,
+    draft_edits,
+    layers,
+    monitor_edits,
+    pack_catalogue,
+    pack_edits,
+    trials,
+)
 from controlplane.policies.api_views import PolicyView
 from controlplane.policies.detector_catalogue import list_detectors
 from controlplane.policies.models import Draft, Policy
@@ -24,6 +33,9 @@ class DraftView(PolicyView):
     def loaded(self, slug: str) -> engine.Policy:
         policy = list_policies(actor=self.actor).get(slug=slug)
         return draft_edits.read_source(policy.draft.source)
+
+    def below(self, slug: str) -> list[Layer]:
+        return layers.below(Policy.objects.get(slug=slug))
 
     def edit(self, slug: str, service: Callable[..., Draft], body: SerializerClass) -> Response:
         draft = service(actor=self.actor, policy=Policy.objects.get(slug=slug), **self.body(body))
@@ -45,6 +57,13 @@ class RuleRemoval(DraftView):
     @extend_schema(request=shapes.RuleRemovalSerializer, responses=DraftSerializer)
     def post(self, request: Request, slug: str) -> Response:
         return self.edit(slug, draft_edits.remove_rule, shapes.RuleRemovalSerializer)
+
+
+class Monitor(DraftView):
+    @extend_schema(request=shapes.MonitorSwitchesSerializer, responses=DraftSerializer)
+    def patch(self, request: Request, slug: str) -> Response:
+        """Put things in monitor mode with true, and enforce them with false."""
+        return self.edit(slug, monitor_edits.set_monitored, shapes.MonitorSwitchesSerializer)
 
 
 class Packs(DraftView):
@@ -126,7 +145,7 @@ class Tests(DraftView):
     @lists(shapes.OutcomeSerializer, parameters=[])
     def get(self, request: Request, slug: str) -> Response:
         """Run the draft's `tests`."""
-        outcomes = trials.run_policy_tests(self.loaded(slug))
+        outcomes = trials.run_policy_tests(self.loaded(slug), below=self.below(slug))
         return self.results(outcomes, shapes.OutcomeSerializer, cursor=None)
 
 
@@ -134,7 +153,8 @@ class Try(TrialView):
     @extend_schema(request=shapes.CallSerializer, responses=shapes.TrialSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Decide a call by the draft. Nothing is run, stored or logged."""
-        trial = trials.try_call(self.loaded(slug), **self.body(shapes.CallSerializer))
+        call = self.body(shapes.CallSerializer)
+        trial = trials.try_call(self.loaded(slug), below=self.below(slug), **call)
         return Response(shapes.TrialSerializer(trial).data)
 
 

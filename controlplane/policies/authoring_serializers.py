@@ -39,6 +39,16 @@ class PackSwitchesSerializer(RevisionSerializer):
     )
 
 
+class MonitorSwitchesSerializer(RevisionSerializer):
+    everything = serializers.BooleanField(required=False, help_text="The whole policy.")
+    rules = serializers.DictField(
+        child=serializers.BooleanField(), required=False, help_text="Rules and DLP rules, by id."
+    )
+    packs = serializers.DictField(
+        child=serializers.BooleanField(), required=False, help_text="By pack, category or rule."
+    )
+
+
 class PackTextSerializer(_Plain):
     # DRF lifts declared fields off the class, so this does not hide Field.source.
     source = serializers.CharField(trim_whitespace=False, help_text="The pack, as YAML.")  # type: ignore[assignment]
@@ -86,6 +96,7 @@ class PackSerializer(_Plain):
     windows_only = serializers.BooleanField()
     is_default = serializers.BooleanField()
     is_custom = serializers.BooleanField()
+    is_monitored = serializers.BooleanField()
     action = serializers.CharField(allow_null=True)
 
 
@@ -98,6 +109,7 @@ class PackRuleSerializer(_Plain):
     id = serializers.CharField(source="rule.id")
     severity = serializers.CharField(source="rule.severity")
     action = serializers.CharField()
+    is_monitored = serializers.BooleanField()
     reason = serializers.CharField(source="rule.reason")
     instead = serializers.CharField(source="rule.instead")
     deny = ExampleSerializer(source="rule.deny", many=True)
@@ -162,5 +174,6 @@ class OutcomeSerializer(_Plain):
     line = serializers.IntegerField()
     passed = serializers.BooleanField()
     expected = serializers.CharField()
+    expected_rule = serializers.CharField()
     got = serializers.CharField()
     rule_id = serializers.CharField()

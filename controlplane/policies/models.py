@@ -49,6 +49,10 @@ class Policy(TenantModel):
     def is_baseline(self) -> bool:
         return self.layer == self.Layer.BASELINE
 
+    def lacks(self, source: str) -> bool:
+        """Whether publishing `source` would add a version."""
+        return source not in (self.latest.source, self.published.source)
+
     def version_id_for(self, ring: int) -> UUID:
         chosen = self.candidate_id if ring < self.candidate_percent else self.current_version_id
         assert chosen is not None

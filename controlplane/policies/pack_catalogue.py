@@ -14,6 +14,7 @@ class ListedRule:
     action: Action
     # Whether `packs.actions` names this very rule.
     is_set: bool
+    is_monitored: bool
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class ListedPack:
     windows_only: bool
     is_default: bool
     is_custom: bool
+    # As a whole.
+    is_monitored: bool
     # What `packs.actions` says of the pack as a whole.
     action: Action | None
     rules: list[ListedRule]
@@ -65,8 +68,12 @@ def _listed(loaded: engine.Policy, pack: Pack) -> ListedPack:
         windows_only=enabled and pack.id not in elsewhere.pack_ids,
         is_default=pack.id in catalog.default_ids("win32"),
         is_custom=pack.id not in catalog.pack_ids(),
+        is_monitored=loaded.packs.monitors(f"{pack.id}:*"),
         action=actions.get(pack.id),
-        rules=[ListedRule(r, on_windows.action(r), r.id in actions) for r in pack.rules],
+        rules=[
+            ListedRule(r, on_windows.action(r), r.id in actions, loaded.packs.monitors(r.id))
+            for r in pack.rules
+        ],
     )
 
 

@@ -37,7 +37,7 @@ def set_packs(
     """`enabled` names packs and categories. An action of None takes that setting out."""
 
     def change(document: Document, loaded: engine.Policy) -> None:
-        switches = _Switches(document, [pack.id for pack in loaded.packs.custom])
+        switches = Switches(document, [pack.id for pack in loaded.packs.custom])
         # Categories first, so that a pack can be the exception to its own.
         for name, is_on in sorted((enabled or {}).items(), key=lambda item: "." in item[0]):
             switches.turn(name, is_on=is_on)
@@ -85,8 +85,9 @@ def remove_custom_pack(*, actor: Actor, policy: Policy, revision: int, pack_id: 
         gone = {pack_id}
         if not catalog.expand([catalog.category_of(pack_id)], ids):
             gone.add(catalog.category_of(pack_id))
-        for key in ("enabled", "disabled"):
-            _Switches(document, ids).drop(key, gone)
+        gone.update(name for name in loaded.packs.monitored if name.startswith(f"{pack_id}:"))
+        for key in ("enabled", "disabled", "monitor"):
+            Switches(document, ids).drop(key, gone)
         for target in list(document.get(*_ACTIONS) or ()):
             if target.strip().lower().partition(":")[0] in gone:
                 document.remove([*_ACTIONS, target])
@@ -100,7 +101,7 @@ def custom_pack_source(source: str, loaded: engine.Policy, pack_id: str) -> str:
     return Document(source).text_of(_CUSTOM, at)
 
 
-class _Switches:
+class Switches:
     """Makes the smallest change to `enabled` and `disabled`. Of the two, `disabled` wins."""
 
     def __init__(self, document: Document, custom: list[str]) -> None:
@@ -114,6 +115,7 @@ class _Switches:
             self._turn_on(name, members)
             return
         self.drop("enabled", {name, *members})
+        self.drop("monitor", {name, *members})
         # Named alone, the pack that guards Checkrein is left for the engine to refuse.
         if (members - {catalog.SELF}) & self._in_force() or name == catalog.SELF:
             self.document.insert(["packs", "disabled"], name)
@@ -137,6 +139,7 @@ class _Switches:
     def _in_force(self) -> set[str]:
         chosen = {*catalog.default_ids("win32"), *self.custom}
         chosen.update(catalog.expand(self._names("enabled"), self.custom))
+        chosen.update(catalog.expand(self._names("monitor"), self.custom, presets=False))
         return chosen.difference(
             catalog.expand(self._names("disabled"), self.custom, presets=False)
         )

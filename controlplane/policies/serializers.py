@@ -24,14 +24,24 @@ class _HasSource(serializers.Serializer[Any]):
     source = _source()  # type: ignore[assignment]
 
 
+class OptionalSourceSerializer(_HasSource):
+    source = _source(required=False)
+
+
 class PolicySerializer(serializers.ModelSerializer[Policy]):
     version = serializers.IntegerField(source="published.number")
+    latest_version = serializers.IntegerField(
+        source="latest.number", help_text="The version in an open rollout, or else `version`."
+    )
     published_at = serializers.DateTimeField(source="published.created_at")
     unpublished_changes = serializers.BooleanField(source="draft.unpublished")
 
     class Meta:
         model = Policy
-        fields = ["slug", "name", "version", "published_at", "unpublished_changes"]
+        fields = [
+            *("slug", "name", "layer", "version", "latest_version"),
+            *("published_at", "unpublished_changes"),
+        ]
 
 
 class PolicyDetailSerializer(PolicySerializer):
@@ -76,7 +86,7 @@ class VersionDetailSerializer(VersionSerializer):
 
 class PublishSerializer(_HasSource):
     note = serializers.CharField(max_length=500, required=False, allow_blank=True)
-    base_version = _number("Refuse unless this is the current version.", required=False)
+    base_version = _number("Refuse unless this is the latest version.", required=False)
     revision = _number("The draft revision that may be replaced.", required=False)
 
 

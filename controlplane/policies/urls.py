@@ -6,6 +6,7 @@ from controlplane.policies import authoring_api as authoring
 draft = [
     path("rules", authoring.Rules.as_view()),
     path("rules/remove", authoring.RuleRemoval.as_view()),
+    path("monitor", authoring.Monitor.as_view()),
     path("packs", authoring.Packs.as_view()),
     path("packs/<str:pack_id>", authoring.PackDetail.as_view()),
     path("custom-packs", authoring.CustomPacks.as_view()),
