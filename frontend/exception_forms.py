@@ -8,12 +8,13 @@ from django.utils import timezone
 
 from controlplane.exceptions.inbox import scopes_for
 from controlplane.exceptions.models import TEXT_CHARS, ExceptionRequest, Reach
+from frontend.policy_forms.widgets import TypedText
 
 _HOURS = {1: "1 hour", 8: "8 hours", 24: "1 day", 168: "7 days", 720: "30 days", 2160: "90 days"}
 
 
 def _words(**options: Any) -> forms.CharField:
-    return forms.CharField(max_length=TEXT_CHARS, widget=forms.Textarea({"rows": 3}), **options)
+    return TypedText(max_length=TEXT_CHARS, widget=forms.Textarea({"rows": 3}), **options)
 
 
 class _TermsForm(forms.Form):

@@ -1,6 +1,6 @@
 """`exceptions/denials/CODE.json`: what `checkrein request CODE` would send about a denial.
 
-It is cut from the denial's audit event, so it holds nothing that the event does not.
+That is cut from the denial's audit event, so it holds nothing that the event does not.
 """
 
 import json
@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from agent_client.allowances import ledger
 from agent_client.allowances.once import CODE_CHARS, as_code, forget_oldest
 from agent_client.files import FORMAT_VERSION, read_record
 from agent_client.home import Home
+from agent_client.trust.device import Device
 
 _KEYS = (
     *("id", "ts", "layer", "policy_id", "reason", "tool", "method", "subject", "agent", "cwd"),
@@ -24,23 +26,34 @@ _KEYS = (
 _TWIN_SECONDS = 10
 
 
-def remember(home: Home, event: Mapping[str, Any]) -> str:
+@dataclass(frozen=True, slots=True)
+class Appeal:
+    denial: dict[str, Any]
+    # These two are never sent. A denial under an earlier enrollment is not this organisation's.
+    device: str
+    sealed: dict[str, Any]
+
+
+def remember(
+    home: Home, device: Device | None, event: Mapping[str, Any], sealed: dict[str, Any]
+) -> str:
     """The denial's code, or "" if it has none, or it could not be kept."""
-    if not (code := str(event.get("fingerprint", ""))[:CODE_CHARS]):
+    code = str(event.get("fingerprint", ""))[:CODE_CHARS]
+    if not (code and device):
         return ""
     path = _path(home, code)
     with suppress(OSError):
         if held := recall(home, code):
             # A code that a person may have seen never comes to mean another call.
-            if held["fingerprint"] != event["fingerprint"]:
+            if held.denial["fingerprint"] != event["fingerprint"]:
                 return ""
             if 0 <= time.time() - path.stat().st_mtime < _TWIN_SECONDS:
                 return code
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        record = {"version": FORMAT_VERSION, **{key: event.get(key, "") for key in _KEYS}}
+        appeal = Appeal({key: event.get(key, "") for key in _KEYS}, device.id, sealed)
         # Not flushed to disk: the agent is waiting, and another try gives the code again.
         draft = path.with_name(f".{os.urandom(6).hex()}")
-        draft.write_text(json.dumps(record))
+        draft.write_text(json.dumps({"version": FORMAT_VERSION, **asdict(appeal)}))
         draft.replace(path)
         with suppress(OSError):
             forget_oldest(path.parent)
@@ -48,10 +61,11 @@ def remember(home: Home, event: Mapping[str, Any]) -> str:
     return ""
 
 
-def recall(home: Home, code: str) -> dict[str, Any] | None:
-    with suppress(OSError, ValueError):
-        record = read_record(_path(home, name)) if (name := as_code(code)) else None
-        return record if record and set(record) == set(_KEYS) else None
+def recall(home: Home, code: str) -> Appeal | None:
+    with suppress(OSError, ValueError, TypeError):
+        if (code := as_code(code)) and (record := read_record(_path(home, code))):
+            appeal = Appeal(**record)
+            return appeal if set(appeal.denial) == set(_KEYS) else None
     return None
 
 

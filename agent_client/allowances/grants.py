@@ -43,6 +43,10 @@ def can_be_lifted(rule: str) -> bool:
     return rule == DEFAULT_RULE or not rule.startswith(("checkrein:", "core.self:"))
 
 
+def is_positional(rule: str) -> bool:
+    return bool(_POSITIONAL_ID.fullmatch(rule))
+
+
 def in_force(verified: Verified | None) -> Iterator[Grant]:
     """Those that have not expired, by this machine's clock."""
     now = datetime.now(UTC)
@@ -56,7 +60,7 @@ def definition_of(verified: Verified, layer: str, rule: str) -> str:
 
     Such a rule is named by its position, so after an edit its name may be another rule's.
     """
-    if not _POSITIONAL_ID.fullmatch(rule):
+    if not is_positional(rule):
         return ""
     bundle = verified.bundle
     policy = bundle.group.get("policy", {}) if layer == GROUP_LAYER else bundle.policy

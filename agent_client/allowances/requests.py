@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from agent_client.allowances import matched
+from agent_client.allowances.appeals import Appeal
 from agent_client.allowances.grants import address_digest
 from agent_client.audit.events import user_name
 from agent_client.engine.call import Context
@@ -28,8 +30,9 @@ _GIT_EMAIL = re.compile(r"""^\s*email\s*=\s*"?([^\s"#;]+)""", re.IGNORECASE | re
 _ADDRESSES = 8
 
 
-def send(home: Home, device: Device, denial: Mapping[str, Any], reason: str) -> Answer:
+def send(home: Home, device: Device, appeal: Appeal, reason: str) -> Answer:
     """Sending it again changes nothing."""
+    denial = appeal.denial
     folders = dict.fromkeys((str(denial["cwd"]), os.getcwd()))
     postures = [read_posture(home, cwd=cwd, environment=os.environ) for cwd in folders]
     if postures[0].verified is None:
@@ -37,6 +40,7 @@ def send(home: Home, device: Device, denial: Mapping[str, Any], reason: str) -> 
     # The user may paste the very thing that was blocked, and a repository has its own DLP rules.
     for posture in postures:
         reason = redact(posture.layers, reason, Context())
+    reason = matched.hide(reason, appeal.sealed)
     signed = postures[0].verified.layers
     if any(layer.policy.settings.audit_capture is AuditCapture.KEYS for layer in signed):
         # The denial may be older than that setting.

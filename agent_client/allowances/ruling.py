@@ -1,10 +1,10 @@
 """Decides a call with the exceptions to its rules. They are read only after a rule has objected."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from agent_client.allowances import allowlist, grants, ledger, once, pause
+from agent_client.allowances import allowlist, grants, ledger, matched, once, pause
 from agent_client.allowances.grants import SIGNED_LAYERS, Grant, can_be_lifted
 from agent_client.allowances.ledger import Attempt
 from agent_client.engine.call import Call, Context
@@ -37,6 +37,8 @@ class Ruling:
     # What a grant would name, if an admin may lift this denial.
     fingerprint: str = ""
     definition: str = ""
+    # What detectors found in it, for `matched.hide`.
+    sealed: dict[str, Any] = field(default_factory=dict)
 
     @property
     def approved(self) -> list[str]:
@@ -96,11 +98,11 @@ def rule_on(
 
     if decision.effect is Effect.DENY:
         denial = Ruling(decision, lifted=lifted)
-        return denial if is_trial else _with_code(home, posture, call, denial)
+        return denial if is_trial else _with_code(home, posture, call, context, denial)
     if not lifts:
         return Ruling(decision)
     if not is_trial and not _spend(home, lifts, call, attempt):
-        return _with_code(home, posture, call, Ruling(first))
+        return _with_code(home, posture, call, context, Ruling(first))
     note = " ".join(f"Rule {lift.rule} {lift.why}" for lift in lifts)
     note = redact(posture.layers, note, context)
     if decision.effect is Effect.ALLOW and not decision.monitored:
@@ -166,7 +168,9 @@ def _spend(home: Home, lifts: list[_Lift], call: Call, attempt: Attempt) -> bool
     return not signed or ledger.spend(home, signed, call, attempt)
 
 
-def _with_code(home: Home, posture: Posture, call: Call, ruling: Ruling) -> Ruling:
+def _with_code(
+    home: Home, posture: Posture, call: Call, context: Context, ruling: Ruling
+) -> Ruling:
     decision = ruling.decision
     if decision.effect is not Effect.DENY:
         return ruling
@@ -178,6 +182,7 @@ def _with_code(home: Home, posture: Posture, call: Call, ruling: Ruling) -> Ruli
         ruling,
         fingerprint=ledger.fingerprint(home, posture.device, call, decision, create=True),
         definition=grants.definition_of(posture.verified, decision.layer, decision.rule_id),
+        sealed=matched.seal(posture.layers, call, context) if decision.findings else {},
     )
 
 

@@ -82,12 +82,13 @@ def _unknown_code() -> ClientError:
 
 
 def _file(home: Home, device: Device, code: str, reason: str) -> Answer:
-    if not (denial := appeals.recall(home, code)):
+    appeal = appeals.recall(home, code)
+    if not appeal or appeal.device != device.id:
         raise _unknown_code()
     # So that the server has the denial's event, and knows if an earlier approval was used.
     _sync(home)
     try:
-        return requests.send(home, device, denial, reason)
+        return requests.send(home, device, appeal, reason)
     except ServerError as error:
         if error.status:
             raise

@@ -9,7 +9,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from agent_client.allowances.grants import SIGNED_LAYERS, can_be_lifted
+from agent_client.allowances.grants import SIGNED_LAYERS, can_be_lifted, is_positional
 from controlplane.exceptions.grants import policy_id_of
 from controlplane.exceptions.models import TEXT_CHARS, ExceptionRequest
 from controlplane.fleet.models import Device
@@ -31,6 +31,11 @@ def read_denial(device: Device, denial: Mapping[str, Any]) -> ExceptionRequest:
         raise ValidationError(
             "Only a rule of the organisation's or a group's policy can be lifted, "
             "and none that protects Checkrein itself."
+        )
+    if is_positional(rule) and not denial.get("rule_definition"):
+        raise ValidationError(
+            "That rule has no id, and the client that denied the call was too old to name it "
+            "exactly. Upgrade the client, and let the agent try again."
         )
     if not (policy_id := policy_id_of(device, layer)):
         raise ValidationError("That rule is a group's, and the device is no longer in a group.")

@@ -150,6 +150,7 @@ def test_a_bad_request_is_refused_and_odd_text_is_kept(acme, machine):
         {"denial": {"policy_id": "core.self:command"}},
         {"denial": {"policy_id": "checkrein:tamper"}},
         {"denial": {"policy_id": "x" * 256}},
+        {"denial": {"policy_id": "rule-3"}},
         {"denial": {"dlp_findings": [{"rule_id": 7}]}},
     ):
         assert file(machine, **bad).status_code == 400, bad

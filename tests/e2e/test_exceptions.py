@@ -12,10 +12,16 @@ from agent_client.audit import spool
 from agent_client.audit.journal import Journal
 from agent_client.guard import Denied, Guard
 from agent_client.resident import control
+from agent_client.sync.enrollment import enroll
 from tests.support.laptop import NO_MARKER, denial, eventually, is_silent
 
 TOUCH = "touch marker"
-NO_PIN = NO_MARKER + "dlp_rules: [{id: pin, pattern: 'PIN-\\d{4}', action: block}]\n"
+# The reasons below name the PIN without the word that makes it a match.
+NO_PIN = f"""{NO_MARKER}dlp_rules:
+  - {{id: pin, pattern: 'PIN-\\d+', action: block,
+     context_keywords: [unlock], context_required: true}}
+  - {{id: site, pattern: 'SITE-\\d+', action: detect}}
+"""
 
 
 def code_in(result):
@@ -134,16 +140,17 @@ def test_a_request_holds_nothing_that_a_detector_matched(enrolled, middlebox, ca
         b"\xef\xbb\xbf[user]\r\n\temail = Dev@example.com\r\n"
     )
     middlebox.faults["exception-requests"] = lambda body, forward: sent.append(body) or forward()
-    filed = ask(laptop, code_in(laptop.shell("unlock PIN-4711")), reason="PIN-4711 is a test PIN")
-    assert filed["reason"] == "[REDACTED] is a test PIN"
+    filed = ask(laptop, code_in(laptop.shell("unlock PIN-4711")), reason="pin-4711 at SITE-9")
+    assert filed["reason"] == "[REDACTED] at [REDACTED]"
     assert filed["subject"] == ("" if capture else "unlock [REDACTED]")
     kept = [path.read_bytes() for path in ledger.folder(laptop.home).rglob("*.json")]
-    assert not re.search(b"PIN-4711|example.com", b" ".join(sent + kept))
+    assert not re.search(b"(?i)PIN-4711|SITE-9|example.com", b" ".join(sent + kept))
+    assert b"salt" not in sent[0]
     org = json.loads(laptop.home.device.read_text())["org"]
     assert json.loads(sent[0])["addresses"] == [grants.address_digest(org, "dev@example.com")]
 
 
-def test_a_request_that_cannot_be_made_says_why(enrolled, middlebox):
+def test_a_request_that_cannot_be_made_says_why(live_org, enrolled, middlebox):
     laptop = enrolled()
     laptop.write_policy("rules: [{deny: 'Bash:ln'}]")
     code, own = code_in(laptop.shell(TOUCH)), denial(laptop.shell("ln a b")).split()[-1]
@@ -159,6 +166,8 @@ def test_a_request_that_cannot_be_made_says_why(enrolled, middlebox):
     assert re.search("not filed.*cannot be reached.*stays valid", refusal(code))
     middlebox.answer("exception-requests", 404)
     assert "upgrade" in refusal(code)
+    enroll(laptop.home, key=live_org.key, url=middlebox.url, force=True)
+    assert "No recent denial" in refusal(code)
 
 
 def test_the_library_gives_a_code_and_honours_a_grant(live_org, enrolled, monkeypatch):
