@@ -53,11 +53,14 @@ def continue_from(*, device: Device, entry: object) -> None:
         is_behind = held.root.version >= ours.version and held.root != ours
         if not is_behind and set(held.root.revoked_keys) <= set(ours.revoked_keys):
             return
-        if held.root.org != ours.org or not held.is_signed_by([keys.recovery_key().public_key]):
+        recovery = [keys.recovery_key().public_key]
+        # The root that revokes a recovery key is also signed by it, but names another.
+        is_ours = (held.root.org, held.root.recovery_keys) == (ours.org, recovery)
+        if not (is_ours and held.is_signed_by(recovery)):
             raise Conflict(
-                "The server's recovery key did not sign this device's root, as happens when every "
-                "key was revoked after its backup was made. Restore a later backup, or enroll "
-                "again with --force."
+                "The server's recovery key is not this device's, as happens when every key was "
+                "revoked after its backup was made. Restore a later backup, or enroll again "
+                "with --force."
             )
         if held.root.version > ours.version + MOST_ROOTS_MISSED:
             raise Conflict(f"The server has missed over {MOST_ROOTS_MISSED:,} roots.")
