@@ -23,7 +23,7 @@ from frontend.views.policies import get_policy
 
 
 class DraftPage:
-    """While the draft has errors, `loaded` is the published version, which cannot be edited."""
+    """While the draft has errors, `loaded` is the latest version, which cannot be edited."""
 
     def __init__(self, request: HttpRequest, actor: Actor, slug: str) -> None:
         self.request, self.actor = request, actor
@@ -83,7 +83,7 @@ class DraftPage:
             self.loaded = read_source(self.policy.draft.source)
         except PolicyError as error:
             self.problems = error.problems
-            self.loaded = read_source(self.policy.published.source)
+            self.loaded = read_source(self.policy.latest.source)
 
     def _meet(self, theirs: Draft, revision: int) -> None:
         # The page comes back on their revision, so that saving again adds to their work.

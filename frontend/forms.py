@@ -7,14 +7,17 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db.models import F
 from django.utils import timezone
 
 from audit_ingest.models import DECISIONS, KINDS, STATUSES, Flag
 from audit_ingest.search import Filters, SearchForm
 from audit_ingest.store import ANY_CALL, ANY_HELD
+from controlplane.fleet import emergency
 from controlplane.fleet.enrollment import MAX_USES
+from controlplane.fleet.models import Group
 from controlplane.orgs.access import Actor, Scope
-from controlplane.orgs.models import Role
+from controlplane.orgs.models import Organisation, Role
 from controlplane.policies.models import DEFAULT_SLUG, Policy
 
 PASSWORD_HELP = "At least 10 characters, and not a common password."
@@ -63,6 +66,16 @@ class NewPolicyForm(forms.Form):
     )
 
 
+class NewGroupForm(NewPolicyForm):
+    name = forms.CharField(max_length=100, widget=_example("Contractors"))
+    slug = forms.CharField(
+        max_length=60,
+        required=False,
+        widget=_example("contractors"),
+        help_text="Names the group and its policy. If empty, it follows the name.",
+    )
+
+
 class RevisionForm(forms.Form):
     revision = forms.IntegerField(min_value=0)
 
@@ -89,14 +102,52 @@ class ExpiryField(forms.ChoiceField):
 class PolicyChoiceForm(forms.Form):
     # The manager reads the tenant when the query runs, so this offers its policies alone.
     policy = forms.ModelChoiceField(
-        Policy.objects.order_by("slug"),
+        Policy.objects.filter(layer=Policy.Layer.BASELINE).order_by("slug"),
+        label="Baseline policy",
         to_field_name="slug",
         initial=DEFAULT_SLUG,
         empty_label=None,
     )
 
 
-class EnrollmentKeyForm(PolicyChoiceForm):
+def _group_field(empty_label: str) -> "forms.ModelChoiceField[Group]":
+    groups = Group.objects.select_related("policy").annotate(key=F("policy__slug"))
+    return forms.ModelChoiceField(
+        groups.order_by("key"), to_field_name="key", required=False, empty_label=empty_label
+    )
+
+
+class GroupChoiceForm(forms.Form):
+    group = _group_field("No group")
+
+
+class PlacementForm(GroupChoiceForm, PolicyChoiceForm):
+    pass
+
+
+class QuarantineForm(forms.Form):
+    FLEET = "*"
+
+    target = forms.ChoiceField(label="Devices")
+    reason = forms.CharField(
+        required=False, max_length=emergency.REASON_CHARS, help_text="Shown in each denial."
+    )
+
+    def __init__(self, data: Any, *, org: Organisation) -> None:
+        super().__init__(data)
+        groups = Group.objects.select_related("policy").order_by("policy__slug")
+        self.targets: dict[str, emergency.Target] = {group.slug: group for group in groups}
+        choices = [(slug, f"The group {slug}") for slug in self.targets]
+        self.targets[self.FLEET] = org
+        self.fields["target"] = forms.ChoiceField(
+            label="Devices", choices=[*choices, (self.FLEET, "The whole fleet")]
+        )
+
+    def clean_target(self) -> emergency.Target:
+        return self.targets[self.cleaned_data["target"]]
+
+
+class EnrollmentKeyForm(PlacementForm):
     name = forms.CharField(max_length=100, widget=_example("Engineering laptops"))
     expires_at = ExpiryField(1, 7, 30, 365, initial=7)
     max_uses = forms.IntegerField(
@@ -145,9 +196,12 @@ class DeviceSearchForm(forms.Form):
             ("idle", "Idle"),
             ("attention", "Needs attention"),
             ("behind", "Behind on policy"),
+            ("too_old", "Client too old"),
+            ("quarantined", "Quarantined"),
             ("revoked", "Revoked"),
         ],
     )
+    group = _group_field("Any")
 
 
 class AuditSearchForm(SearchForm):

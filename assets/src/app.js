@@ -24,7 +24,7 @@ document.querySelectorAll(".highlighter").forEach(highlightMatches);
 const lastAnswers = new Map();
 const scrolled = new WeakMap();
 const inUse = (region) =>
-  region.querySelector(":focus-visible") ||
+  region.querySelector(":focus-visible, input:checked") ||
   (!getSelection().isCollapsed && getSelection().containsNode(region, true));
 
 document.addEventListener("htmx:beforeRequest", (event) => {

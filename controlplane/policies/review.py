@@ -10,7 +10,7 @@ from controlplane.orgs.access import Actor, Scope
 from controlplane.policies import layers, trials
 from controlplane.policies.draft_edits import read_source
 from controlplane.policies.drafts import clean_source
-from controlplane.policies.models import Policy
+from controlplane.policies.models import Policy, PolicyVersion
 from controlplane.policies.versions import diff
 
 # Longer than the editor's, since running out of it refuses the publish.
@@ -42,11 +42,13 @@ class Review:
         return not self.failures
 
 
-def review(*, actor: Actor, policy: Policy, source: str | None = None) -> Review:
-    """Of the draft, by default. It stores nothing, and raises `PolicyError`."""
+def review(
+    *, actor: Actor, policy: Policy, source: str | None = None, base: PolicyVersion | None = None
+) -> Review:
+    """By default, of the draft against the latest version. Raises `PolicyError`."""
     actor.require(Scope.POLICIES_READ)
     source = policy.draft.source if source is None else clean_source(source)
-    loaded, old = read_source(source), policy.latest
+    loaded, old = read_source(source), base or policy.latest
     return Review(
         base_version=old.number,
         diff=diff(old.source, source, old_name=str(old), new_name=f"{policy.slug} draft"),

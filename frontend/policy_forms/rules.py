@@ -18,6 +18,7 @@ class RuleForm(forms.Form):
     reason = forms.CharField(required=False, help_text="The agent is told this.")
     position = forms.ChoiceField(choices=POSITIONS.items())
 
+    monitor = forms.BooleanField(label="Only monitor it for now", required=False)
     argument = forms.CharField(required=False, widget=code_input("file_path", list="arguments"))
     op = forms.ChoiceField(
         label="Test",
@@ -62,4 +63,6 @@ class RuleForm(forms.Form):
         rule = {"id": data["id"], data["effect"]: patterns[0] if len(patterns) == 1 else patterns}
         if value:
             rule["when"] = {data["argument"]: value if op == "glob" else {"op": op, "value": value}}
+        if data["monitor"]:
+            rule["mode"] = "monitor"
         return rule | {name: data[name] for name in ("clients", "reason") if data[name]}

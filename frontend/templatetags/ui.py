@@ -31,6 +31,17 @@ _TONES = {
     "success": "good",
     "warning": "warn",
     "error": "bad",
+    "looser": "bad",
+    "mixed": "warn",
+    "stricter": "good",
+    "monitor": "warn",
+    "running": "info",
+    "halted": "bad",
+    "promoted": "good",
+    "pending": "warn",
+    "approved": "good",
+    "rejected": "bad",
+    "group": "info",
 }
 _TONE_ICONS = {"good": "circle-check", "warn": "triangle-alert", "bad": "circle-alert"}
 

@@ -7,14 +7,17 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
 
-from agent_client.engine.policy import PolicyError, Problem, load_policy
-from agent_client.engine.policy_tests import Outcome
+from agent_client.engine.policy import PolicyError, load_policy
 from bundles.publishing import publish_policy
 from controlplane.orgs.access import Actor, Scope
+from controlplane.policies import layers
 from controlplane.policies.drafts import DraftConflict, clean_source, save_draft
 from controlplane.policies.models import Draft, Policy
-from controlplane.policies.trials import run_policy_tests
+from controlplane.policies.review import FailedTests
+from controlplane.policies.trials import failure_of, run_policy_tests
 from frontend import diffs
 from frontend.access import org_view
 from frontend.forms import EditorForm
@@ -34,7 +37,7 @@ def edit(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
         context = {
             "policy": policy,
             "listing": diffs.listing(policy.published.source),
-            "changes": diffs.between(policy.published.source, policy.draft.source),
+            "changes": diffs.between(policy.latest.source, policy.draft.source),
         }
         return render_page(request, actor, "policies/read.html", context)
     return _editor(request, actor, policy, source=policy.draft.source, **_start_from(policy.draft))
@@ -42,8 +45,7 @@ def edit(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
 
 @org_view(post=Scope.POLICIES_WRITE)
 def check(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
-    get_policy(actor, slug)
-    return marks_response(_marks(request.POST.get("source", "")))
+    return marks_response(_marks(get_policy(actor, slug), request.POST.get("source", "")))
 
 
 def _submit(request: HttpRequest, actor: Actor, policy: Policy) -> HttpResponse:
@@ -52,8 +54,15 @@ def _submit(request: HttpRequest, actor: Actor, policy: Policy) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             try:
-                messages.success(request, _save_or_publish(request, actor, policy, form))
+                said = _save_or_publish(request, actor, policy, form)
+                if request.POST.get("action") == "review":
+                    url = reverse("policy-review", args=[actor.org.slug, policy.slug])
+                    note = form.cleaned_data["note"]
+                    return redirect(f"{url}?{urlencode({'note': note})}" if note else url)
+                messages.success(request, said)
                 return redirect("policy", actor.org.slug, policy.slug)
+            except FailedTests:
+                form.add_error(None, "Not published, because a test fails. It is marked below.")
             except PolicyError:
                 form.add_error(None, "Not published: mend the errors below, or save it as a draft.")
             except DraftConflict as conflict:
@@ -66,11 +75,11 @@ def _save_or_publish(request: HttpRequest, actor: Actor, policy: Policy, form: E
     if request.POST.get("action") != "publish":
         save_draft(actor=actor, policy=policy, source=source, revision=revision)
         return "Draft saved. Devices get it when you publish."
-    before = policy.published.number
+    before, was_staged = policy.latest.number, policy.candidate is not None
     version = publish_policy(
         actor=actor, policy=policy, source=source, note=note, revision=revision
     )
-    if version.number == before:
+    if version.number == before and not was_staged:
         return f"Nothing to publish: this is the text of version {before}."
     return f"Published version {version.number}. Devices pick it up when they next check in."
 
@@ -104,27 +113,19 @@ def _editor(
     context = {
         "policy": policy,
         "source": source,
-        "marks": _marks(source),
-        "changes": diffs.between(policy.published.source, policy.draft.source),
+        "marks": _marks(policy, source),
+        "changes": diffs.between(policy.latest.source, policy.draft.source),
     }
     return render_page(request, actor, "policies/edit.html", context | state, status)
 
 
-def _marks(source: str) -> Marks:
+def _marks(policy: Policy, source: str) -> Marks:
     try:
         loaded = load_policy(clean_source(source))
     except (PolicyError, ValidationError) as error:
         return error_marks(error)
-    failures = (_failure(outcome) for outcome in run_policy_tests(loaded) if not outcome.passed)
-    return marks_of([*loaded.warnings, *islice(failures, MARKED_FAILURES)], "warning")
-
-
-def _failure(outcome: Outcome) -> Problem:
-    expected, got = (
-        f"{effect} by `{rule_id}`" if rule_id else effect
-        for effect, rule_id in (
-            (outcome.expected, outcome.expected_rule),
-            (outcome.got, outcome.rule_id),
-        )
+    outcomes = run_policy_tests(loaded, below=layers.below(policy))
+    failures = (failure_of(outcome) for outcome in outcomes if not outcome.passed)
+    return marks_of(
+        [*layers.warnings_of(policy, loaded), *islice(failures, MARKED_FAILURES)], "warning"
     )
-    return Problem(outcome.line, 1, f"this test fails: it expects {expected}, and got {got}.")

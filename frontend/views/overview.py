@@ -8,6 +8,7 @@ from audit_ingest.rollups import totals
 from audit_ingest.search import Filters, search_events
 from audit_ingest.store import ANY_CALL
 from bundles.adoption import list_devices
+from bundles.approvals import list_proposals
 from controlplane.orgs.access import Actor, Scope
 from controlplane.policies.versions import list_policies
 from frontend.access import is_live_update, org_view
@@ -33,8 +34,10 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
     denials = search_events(actor=actor, filters=denied_calls, limit=RECENT_DENIALS)
     context = {
         # Version 1 is the starter policy, which nobody here wrote.
-        "has_published": list_policies(actor=actor).filter(current_version__number__gt=1).exists(),
+        "has_published": list_policies(actor=actor).filter(versions__number=2).exists(),
         "fleet": fleet,
+        "proposals": list_proposals(actor=actor).filter(state="pending"),
+        "halted": list_policies(actor=actor).filter(candidate_percent=0).exclude(candidate=None),
         "since": since.strftime("%Y-%m-%dT%H:%M:%SZ"),
         "calls": sum(decisions.values()),
         "denied": decisions.get("deny", 0),

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.db.models import Count, Q
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import slugify
@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from bundles.publishing import create_policy
 from controlplane.orgs.access import Actor, Scope
 from controlplane.policies.drafts import restore_version
-from controlplane.policies.models import Policy
+from controlplane.policies.models import Policy, Proposal
 from controlplane.policies.versions import list_policies, list_versions
 from frontend import diffs
 from frontend.access import org_view
@@ -31,8 +31,14 @@ def get_policy(actor: Actor, slug: str) -> Policy:
 
 @org_view(get=Scope.POLICIES_READ)
 def index(request: HttpRequest, actor: Actor) -> HttpResponse:
-    enrolled = Count("devices", filter=Q(devices__revoked_at=None))
-    policies = list_policies(actor=actor).annotate(device_count=enrolled)
+    pending = Proposal.objects.filter(policy=OuterRef("id"), state=Proposal.State.PENDING)
+    # A policy has devices by only one of the two ways.
+    enrolled = Count("devices", filter=Q(devices__revoked_at=None)) + Count(
+        "group__devices", filter=Q(group__devices__revoked_at=None)
+    )
+    policies = list_policies(actor=actor).annotate(
+        device_count=enrolled, pending_id=Subquery(pending.values("id"))
+    )
     return render_page(request, actor, "policies/index.html", {"page": paginate(request, policies)})
 
 
@@ -44,7 +50,7 @@ def create(request: HttpRequest, actor: Actor) -> HttpResponse:
         slug = form.cleaned_data["slug"] or slugify(name.replace("_", " "))[:60]
         with refusals_on(form):
             policy = create_policy(actor=actor, slug=slug, name=name)
-            messages.success(request, "Policy created, with the starter rules as version 1.")
+            messages.success(request, "Policy created. No device gets it until you assign it.")
             return redirect("policy", actor.org.slug, policy.slug)
     return render_page(request, actor, "policies/new.html", {"form": form}, status_of(form))
 

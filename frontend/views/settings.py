@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from bundles.approvals import require_approval
 from controlplane.orgs import admin_log, invitations, members, tokens
 from controlplane.orgs.access import Actor, Scope
 from controlplane.orgs.models import AdminLogEntry
@@ -83,6 +84,15 @@ def organisation(request: HttpRequest, actor: Actor) -> HttpResponse:
             return redirect("org-settings", actor.org.slug)
     context = {"form": form}
     return render_page(request, actor, "settings/organisation.html", context, status_of(form))
+
+
+@org_view(post=Scope.MEMBERS_WRITE)
+def approval(request: HttpRequest, actor: Actor) -> HttpResponse:
+    with refusals_as_messages(request):
+        required = request.POST.get("required") == "yes"
+        require_approval(actor=actor, required=required)
+        messages.success(request, f"A second approver is {'now' if required else 'not'} required.")
+    return redirect("org-settings", actor.org.slug)
 
 
 @org_view(get=Scope.TOKENS_WRITE, post=Scope.TOKENS_WRITE)
