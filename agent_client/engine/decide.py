@@ -73,7 +73,7 @@ class Examination:
         texts = collect_texts(call.arguments, context.deadline)
         self.request = read_request(call, context)
         scope = Scope.PROMPT if call.is_prompt else Scope.ARGUMENTS
-        self.scan = self._scan(scope, texts, _unquoted_texts(self.request))
+        self.scan = self._scan(scope, texts, unquoted_texts(self.request))
 
     def scan_output(self, output: Any) -> Scan:
         return self._scan(Scope.OUTPUT, collect_texts(output, self.context.deadline), [])
@@ -193,7 +193,7 @@ def _outline(request: Request) -> list[tuple[str, int, bool]]:
     return [(command.program, len(command.redirects), command.is_guess) for command in commands]
 
 
-def _unquoted_texts(request: Request) -> list[Placed]:
+def unquoted_texts(request: Request) -> list[Placed]:
     commands = request.analysis.commands if request.analysis else ()
     texts = dict.fromkeys(" ".join(command.argv) for command in commands)
     return [(text, "") for text in texts if text != request.subject]

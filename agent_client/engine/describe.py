@@ -15,9 +15,9 @@ from agent_client.engine.verdict import Verdict
 
 _NAME_CHARS = 200
 _KEY_CHARS = 64
-_KEYS = 50
+MOST_KEYS = 50
 _OFFENDING_CHARS = 500
-_CONTENTS = "[contents]"
+CONTENTS = "[contents]"
 _HEREDOC = re.compile(r"""(?<!<)<<(?!<)-?[ \t]*+((?:'[^'\n]*+'|"[^"\n]*+"|[^\s;&|<>()'"])++)""")
 _PRINTERS = ("echo", "printf")
 _PRINTED_WORDS = re.compile(
@@ -27,7 +27,7 @@ _PATCH = re.compile(r"(?s)\*\*\* Begin Patch.*?(?P<end>\n\*\*\* End Patch|\Z)")
 
 
 def describe_names(call: Call, tool: str, redact: Redactor) -> dict[str, Any]:
-    keys = (redact(str(key), _KEY_CHARS) for key in islice(call.arguments, _KEYS))
+    keys = (redact(str(key), _KEY_CHARS) for key in islice(call.arguments, MOST_KEYS))
     return {"tool": redact(tool, _NAME_CHARS), "args_keys": tuple(sorted(keys))}
 
 
@@ -67,9 +67,9 @@ def _contents(request: Request) -> Iterator[Cover]:
     if request.analysis is None:
         return
     line = request.subject
-    yield from ((start, end, _CONTENTS) for start, end in request.analysis.content_spans)
+    yield from ((start, end, CONTENTS) for start, end in request.analysis.content_spans)
     if "*** Begin Patch" in line:
-        yield from ((*patch.span(), _CONTENTS) for patch in _PATCH.finditer(line) if patch["end"])
+        yield from ((*patch.span(), CONTENTS) for patch in _PATCH.finditer(line) if patch["end"])
     yield from _printed_into_files(line[:SEARCHED_CHARS], request.analysis.commands)
     # Only real heredocs count, or a quoted `<<x` would hide the commands after it from the log.
     delimiters = {
@@ -94,7 +94,7 @@ def _printed_into_files(line: str, commands: Sequence[Command]) -> Iterator[Cove
             continue
         position = start + len(source.text)
         if words := _PRINTED_WORDS.match(source.text):
-            yield start + words.start(1), start + words.end(1), _CONTENTS
+            yield start + words.start(1), start + words.end(1), CONTENTS
 
 
 def _unquote(word: str) -> str:
@@ -112,7 +112,7 @@ def _heredoc_bodies(line: str, delimiters: set[str]) -> Iterator[Cover]:
             if (delimiter := _unquote(word)) in delimiters:
                 end, position = _find_closing_line(line, delimiter, position)
         if end > start:
-            yield start, end - (end < len(line)), _CONTENTS
+            yield start, end - (end < len(line)), CONTENTS
 
 
 def _find_closing_line(text: str, delimiter: str, start: int) -> tuple[int, int]:

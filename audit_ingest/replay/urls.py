@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from audit_ingest.replay import api_views as api
+
+urlpatterns = [
+    path("api/v1/policies/<slug:slug>/replays", api.Replays.as_view()),
+    path("api/v1/replays/<uuid:replay_id>", api.ReplayDetail.as_view()),
+]

@@ -53,7 +53,7 @@ def _verdicts(
     furthest = 0
     for operation in request.operations:
         check_deadline(context.deadline)
-        candidates = _candidates(index, operation) - skipped
+        candidates = candidates_for(index, operation) - skipped
         match = _first_match(index, candidates, operation, request, context)
         position = match.position if match else len(index.rules)
         furthest = max(furthest, position)
@@ -92,7 +92,7 @@ def _judge_whole_line(
         yield _verdict(match.rule, line)
 
 
-def _candidates(index: RuleIndex, operation: Operation) -> set[int]:
+def candidates_for(index: RuleIndex, operation: Operation) -> set[int]:
     rules = index.rules
     positions = index.candidates(operation.actions)
     if operation.is_redirect:

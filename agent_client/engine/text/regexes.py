@@ -30,8 +30,8 @@ class Regex:
 
     def __init__(self, pattern: str, *, ignore_case: bool = False) -> None:
         self.pattern = pattern
-        self._flags = re.IGNORECASE.value if ignore_case else 0
-        tree = regex_syntax.parse(pattern, self._flags)
+        self.flags = re.IGNORECASE.value if ignore_case else 0
+        tree = regex_syntax.parse(pattern, self.flags)
         self._shortest, self._longest = tree.getwidth()
         self.required_text = regex_syntax.required_text(tree)
         self._programs: dict[tuple[Dialect, bool], Any] = {}
@@ -130,7 +130,7 @@ class Regex:
     def _program(self, dialect: Dialect, deadline: float, final_newline: bool = False) -> Any:
         key = (dialect, final_newline)
         if key not in self._programs:
-            tree = regex_syntax.parse(self.pattern, self._flags)
+            tree = regex_syntax.parse(self.pattern, self.flags)
             try:
                 source = regex_syntax.spell(
                     tree, dialect, final_newline=final_newline, deadline=deadline
