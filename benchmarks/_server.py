@@ -8,13 +8,27 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 _SERVER = str(Path(sys.executable).with_name("checkrein-server"))
 
 
+class Server(NamedTuple):
+    url: str
+    key: str
+    token: str
+
+    def publish(self, policy: str) -> None:
+        request = urllib.request.Request(
+            f"{self.url}/api/v1/policies/default/publish",
+            json.dumps({"source": policy}).encode(),
+            {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"},
+        )
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()
+
+
 @contextmanager
-def published(policy: str) -> Iterator[tuple[str, str]]:
-    """The address of a server that has published this policy, and an enrollment key."""
+def published(policy: str) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         variables = {"HOME": folder, "CHECKREIN_DATA": f"{folder}/data"}
         serve = [_SERVER, "serve", "--port", "0"]
@@ -24,16 +38,8 @@ def published(policy: str) -> Iterator[tuple[str, str]]:
                 url = server.stdout.readline().split()[-1]
                 create = [_SERVER, "create_org", "Bench", "--email", "a@example.com", "--json"]
                 org = json.loads(subprocess.check_output(create, env=variables))
-                _publish(url, org["admin_token"], policy)
-                yield url, org["enrollment_key"]
+                running = Server(url, org["enrollment_key"], org["admin_token"])
+                running.publish(policy)
+                yield running
             finally:
                 server.terminate()
-
-
-def _publish(url: str, token: str, policy: str) -> None:
-    request = urllib.request.Request(
-        f"{url}/api/v1/policies/default/publish",
-        json.dumps({"source": policy}).encode(),
-        {"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
-    )
-    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()

@@ -5,10 +5,9 @@ import shlex
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from agent_client.audit.events import make_event
@@ -21,6 +20,7 @@ from agent_client.install.commands import hook_command
 from agent_client.posture import read_posture
 from agent_client.resident import control
 from agent_client.sync.enrollment import enroll
+from benchmarks._machine import machine
 from benchmarks._server import published
 
 ROUNDS, COLD_ROUNDS, LOGGED_EVENTS = 1000, 15, 100_000
@@ -46,13 +46,13 @@ detectors: {{secret: block}}
 """
     print("Every pack and detector is on. Times are in ms.")
     print(f"{'':<34}{'median':>8}{'p99':>8}{'python':>8}{'ratio':>7}{'paired':>8}")
-    with _machine() as local, _machine() as online, _machine() as offline:
+    with machine() as local, machine() as online, machine() as offline:
         local.policy.write_text(policy)
-        with published(policy) as (url, key):
-            enroll(offline, key=key, url=url, force=False)
+        with published(policy) as server:
+            enroll(offline, key=server.key, url=server.url, force=False)
         _fill_log(offline)
-        with published(policy) as (url, key):
-            enroll(online, key=key, url=url, force=False)
+        with published(policy) as server:
+            enroll(online, key=server.key, url=server.url, force=False)
             homes = {
                 "Local, warm": local,
                 "Enrolled, warm, uploading": online,
@@ -62,17 +62,6 @@ detectors: {{secret: block}}
         _measure({"Local, no resident": local}, COLD_ROUNDS, before=control.stop)
         memory = subprocess.check_output(["ps", "-o", "rss=", "-p", str(control.ping(offline))])
         print(f"With that queue, the resident holds {int(memory) / 1024:.0f} MB.")
-
-
-@contextmanager
-def _machine() -> Iterator[Home]:
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder, ".checkrein"))
-        home.create()
-        try:
-            yield home
-        finally:
-            control.stop(home)
 
 
 def _fill_log(home: Home) -> None:

@@ -105,6 +105,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": __version__,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {
+        "RolloutStateEnum": "controlplane.policies.models.Rollout.State",
+        "ProposalStateEnum": "controlplane.policies.models.Proposal.State",
+    },
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"

@@ -111,7 +111,8 @@ problems.addEventListener("click", ({ target }) => {
 form.elements.note?.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
-  form.requestSubmit(form.querySelector("button[value=publish]"));
+  // Where a second approver is required, there is only Review.
+  form.requestSubmit(form.querySelector("button[value=publish], button[value=review]"));
 });
 
 // A chosen file opens in the editor, so that its problems are marked before anything is saved.

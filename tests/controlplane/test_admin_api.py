@@ -109,7 +109,7 @@ def test_the_schema_is_valid_and_has_no_warnings():
 
 
 def test_the_manual_names_every_route(client):
-    manual = (REPOSITORY / "docs/api.md").read_text()
+    manual = "".join(page.read_text() for page in (REPOSITORY / "docs").glob("*.md"))
     paths = client.get("/api/v1/schema").json()["paths"]
     routes = [f"{m.upper()} {p.removeprefix('/api/v1/')}" for p in paths for m in paths[p]]
     assert len(routes) > 20

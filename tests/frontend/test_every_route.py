@@ -15,14 +15,16 @@ from django.urls import URLResolver, get_resolver
 from controlplane.orgs.models import Membership
 from controlplane.orgs.tokens import create_token
 from controlplane.tenancy import TenantModel, tenant
-from tests.frontend.world import NO_CURL, signed_in
+from tests.frontend.events import DENIAL
+from tests.frontend.world import CALL, NO_CURL, signed_in
 from tests.support.server import custom_pack
 
 HANDLER = ClientHandler(enforce_csrf_checks=False)
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 READ_ONLY_SQL = {"SELECT", "SAVEPOINT", "RELEASE", "ROLLBACK"}
-# Who may call: anyone; a link's holder; any account; a viewer; an admin; a device; a key's holder.
-OPEN, LINK, ACCOUNT, VIEWER, ADMIN, DEVICE, KEY = range(7)
+# Who may call: anyone; a link's holder; any account; a viewer; an admin; a device; a key's holder;
+# the holder of something that we signed, which tests/keys tries.
+OPEN, LINK, ACCOUNT, VIEWER, ADMIN, DEVICE, KEY, SIGNED = range(8)
 READ = {"GET": VIEWER}
 WRITE = {"POST": ADMIN}
 TRIAL = {"POST": VIEWER}
@@ -51,11 +53,21 @@ ROUTES = {
     "o/<org>/policies/<slug>/detectors/<key>/": READ | WRITE,
     "o/<org>/policies/<slug>/dlp/": READ | WRITE,
     "o/<org>/policies/<slug>/playground/": READ | TRIAL,
+    "o/<org>/policies/<slug>/monitor/": READ | WRITE,
+    "o/<org>/policies/<slug>/review/": READ | WRITE,
+    "o/<org>/policies/<slug>/review/<proposal_id>/": READ | WRITE,
+    "o/<org>/policies/<slug>/rollouts/": READ,
+    "o/<org>/policies/<slug>/rollouts/<rollout_id>/": WRITE,
     "o/<org>/policies/<slug>/versions/": READ,
     "o/<org>/policies/<slug>/versions/<number>/": READ,
     "o/<org>/policies/<slug>/versions/<number>/restore/": WRITE,
     "o/<org>/devices/": READ,
+    "o/<org>/devices/regroup/": WRITE,
+    "o/<org>/devices/groups/": READ | WRITE,
+    "o/<org>/devices/groups/<group>/delete/": WRITE,
+    "o/<org>/devices/emergency/": READ | WRITE,
     "o/<org>/devices/<device_id>/": READ,
+    "o/<org>/devices/<device_id>/quarantine/": WRITE,
     "o/<org>/devices/<device_id>/history/": READ,
     "o/<org>/devices/<device_id>/revoke/": WRITE,
     "o/<org>/devices/<device_id>/release/": WRITE,
@@ -67,7 +79,19 @@ ROUTES = {
     "o/<org>/audit/findings/": READ,
     "o/<org>/audit/export.<kind>": READ,
     "o/<org>/audit/<event_id>/": READ,
+    "o/<org>/exceptions/": READ,
+    "o/<org>/exceptions/active/": READ,
+    "o/<org>/exceptions/history/": READ,
+    "o/<org>/exceptions/<exception_id>/revoke/": WRITE,
+    "o/<org>/exceptions/from-event/<event_id>/": ADMIN_PAGE,
+    "o/<org>/exceptions/requests/<request_id>/": READ,
+    "o/<org>/exceptions/requests/<request_id>/approve/": WRITE,
+    "o/<org>/exceptions/requests/<request_id>/decline/": WRITE,
     "o/<org>/settings/": READ | WRITE,
+    "o/<org>/settings/keys/": READ,
+    "o/<org>/settings/keys/rotate/": WRITE,
+    "o/<org>/settings/keys/<signing_key_id>/revoke/": WRITE,
+    "o/<org>/settings/organisation/approval/": WRITE,
     "o/<org>/settings/members/<member_id>/role/": WRITE,
     "o/<org>/settings/members/<member_id>/remove/": WRITE,
     "o/<org>/settings/invitations/<invitation_id>/revoke/": WRITE,
@@ -106,6 +130,34 @@ ROUTES = {
     "api/v1/policies/<slug>/versions": READ,
     "api/v1/policies/<slug>/versions/<number>": READ,
     "api/v1/policies/<slug>/versions/<number>/restore": WRITE,
+    "api/v1/policies/<slug>/draft/monitor": {"PATCH": ADMIN},
+    "api/v1/policies/<slug>/monitored": READ,
+    "api/v1/policies/<slug>/review": TRIAL,
+    "api/v1/policies/<slug>/rollouts": READ,
+    "api/v1/rollouts/<rollout_id>": READ | {"PATCH": ADMIN},
+    "api/v1/rollouts/<rollout_id>/promote": WRITE,
+    "api/v1/rollouts/<rollout_id>/roll-back": WRITE,
+    "api/v1/proposals": READ,
+    "api/v1/proposals/<proposal_id>": READ,
+    "api/v1/proposals/<proposal_id>/approve": WRITE,
+    "api/v1/proposals/<proposal_id>/reject": WRITE,
+    "api/v1/organisation": READ | {"PATCH": ADMIN},
+    "api/v1/roots": READ,
+    "api/v1/signing-keys": READ,
+    "api/v1/signing-keys/rotate": WRITE,
+    "api/v1/signing-keys/<signing_key_id>/revoke": WRITE,
+    "api/v1/exception-requests": READ,
+    "api/v1/exception-requests/<request_id>": READ,
+    "api/v1/exception-requests/<request_id>/approve": WRITE,
+    "api/v1/exception-requests/<request_id>/decline": WRITE,
+    "api/v1/exceptions": READ,
+    "api/v1/exceptions/<exception_id>/revoke": WRITE,
+    "api/v1/groups": READ | WRITE,
+    "api/v1/groups/<group>": READ | {"DELETE": ADMIN},
+    "api/v1/groups/<group>/quarantine": WRITE,
+    "api/v1/groups/<group>/release": WRITE,
+    "api/v1/fleet/quarantine": READ | WRITE,
+    "api/v1/fleet/release": WRITE,
     "api/v1/enrollment-keys": READ | WRITE,
     "api/v1/enrollment-keys/<key_id>/revoke": WRITE,
     "api/v1/devices": READ,
@@ -113,11 +165,18 @@ ROUTES = {
     "api/v1/devices/<device_id>/history": READ,
     "api/v1/devices/<device_id>/revoke": WRITE,
     "api/v1/devices/<device_id>/release": WRITE,
+    "api/v1/devices/<device_id>/quarantine": WRITE,
+    "api/v1/devices/<device_id>/policy": READ,
+    "api/v1/devices/move": WRITE,
     "api/v1/audit/events": READ,
+    "api/v1/audit/events/<event_id>/exception": WRITE,
     "api/v1/audit/events/<event_id>": READ,
     "api/v1/audit/findings": READ,
     "api/v1/audit/export": READ,
     "device/v1/enroll": {"POST": KEY},
+    "device/v1/exception-requests": {"POST": DEVICE},
+    "device/v1/exception-requests/recent": {"GET": DEVICE},
+    "device/v1/recovery": {"POST": SIGNED},
     "device/v1/root": {"GET": DEVICE},
     "device/v1/assignment": {"GET": DEVICE},
     "device/v1/bundles/<digest>": {"GET": DEVICE},
@@ -134,7 +193,8 @@ BODY = {
     "scopes": ["audit:read"],
     "policy": "default",
     "source": NO_CURL,
-    "revision": 2,
+    "revision": 3,
+    "reason": "Walked",
 }
 # What some routes need besides, by how they end.
 MORE = {
@@ -153,6 +213,17 @@ MORE = {
     "dlp-rules/remove": {"rule_id": "code"},
     "try": {"tool": "Bash", "arguments": {"command": "ls"}},
     "preview": {"text": "x"},
+    "monitor/": {"monitor": "policy"},
+    "draft/monitor": {"rules": {"no-curl": True}},
+    "<rollout_id>/": {"percent": 100},
+    "<rollout_id>": {"percent": 100},
+    "review/": {"base_version": 2, "percent": 100, "halt_above": 5, "min_calls": 50},
+    "emergency/": {"target": "*"},
+    "rotate/": {"purpose": "online"},
+    "rotate": {"purpose": "online"},
+    "approve/": {"scope": "once", "hours": 8},
+    "from-event/<event_id>/": {"scope": "once", "hours": 8},
+    "device/v1/exception-requests": {"version": 1, "denial": DENIAL | CALL},
 }
 
 
@@ -178,6 +249,12 @@ def ids_of(owner):
         "member_id": owner.members["admin"].id,
         "invitation_id": owner.invitation.id,
         "token_id": owner.token.id,
+        "group": owner.group.slug,
+        "rollout_id": owner.rollout.id,
+        "proposal_id": owner.proposal.id,
+        "request_id": owner.request.id,
+        "exception_id": owner.grant.id,
+        "signing_key_id": owner.signing_key.id,
     }
 
 
@@ -210,7 +287,9 @@ class Walk:
         values = {"number": 1, "kind": "csv", "token": "unknown", "name": "policy", "key": "secret"}
         values |= self.our_ids | (ids or {})
         body = BODY | {"pack_id": values["pack_id"]}
-        body |= next((more for end, more in MORE.items() if route.endswith(f"/{end}")), {})
+        body |= next((more for end, more in MORE.items() if f"/{route}".endswith(f"/{end}")), {})
+        if route.endswith("devices/move"):
+            body |= {"devices": [values["device_id"]], "group": values["group"]}
         url = "/" + re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route)
         cache.clear()
         verbs = set()
@@ -262,6 +341,9 @@ class Walk:
         if who is None:
             client = caller() if OPEN in ROUTES[route].values() else entitled
             self.expect([405], "one entitled", client, method, route)
+        elif who == SIGNED:
+            for name, client in (("nobody", caller()), ("a viewer", viewer)):
+                self.expect([400, 401], name, client, method, route)
         elif who in (OPEN, LINK):
             for name, client in (("nobody", caller()), ("a viewer", viewer)):
                 self.expect(works if who == OPEN else [404], name, client, method, route)

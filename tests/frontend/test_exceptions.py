@@ -1,23 +1,16 @@
 from audit_ingest.models import Event
-from controlplane.exceptions import denials, inbox
 from controlplane.exceptions.models import ExceptionRequest, Grant
 from frontend.templatetags.untrusted import visible
-from tests.frontend.events import DENIAL, HOSTILE
+from tests.frontend.events import HOSTILE
+from tests.frontend.world import CALL
 
-CALL = {"fingerprint": "ab" * 16, "id": "event-1"}
 TERMS = {"scope": "device", "hours": "8"}
-
-
-def file(tenant, device, why="A download", **denial):
-    report = {"version": 1, "denial": DENIAL | CALL | denial, "reason": why}
-    with tenant.inside():
-        return inbox.file_from_device(wanted=denials.read_report(device, report))[0]
 
 
 def test_a_request_is_approved_used_and_revoked(ours):
     device = ours.enroll(client_version="0.2.0")
     ours.send(device, CALL)
-    filed = file(ours, device)
+    filed = ours.request_exception(device)
     page = ours.url("exception-request", filed.id)
     assert page in ours.viewer.get(ours.url("exceptions")).text
     assert "1 request waiting" in ours.viewer.get(ours.url("device", device.id)).text
@@ -51,7 +44,7 @@ def test_a_request_is_approved_used_and_revoked(ours):
 
 
 def test_ones_own_request_can_only_be_withdrawn(ours):
-    filed = file(ours, ours.enroll(user="admin", client_version="0.1.0"))
+    filed = ours.request_exception(ours.enroll(user="admin", client_version="0.1.0"))
     text = ours.admin.get(ours.url("exception-request", filed.id)).text
     assert "Another admin has to approve it" in text
     assert "too old for exceptions" in text
@@ -84,8 +77,8 @@ def test_what_a_device_typed_stays_text(ours):
     device = ours.enroll(HOSTILE, user=HOSTILE, client_version=HOSTILE)
     texts = dict.fromkeys(("policy_id", "reason", "tool", "subject", "agent", "cwd"), HOSTILE)
     denial = texts | {"dlp_findings": [{"rule_id": HOSTILE}]}
-    file(ours, device, HOSTILE)
-    filed = file(ours, device, HOSTILE, **denial)
+    ours.request_exception(device, HOSTILE)
+    filed = ours.request_exception(device, HOSTILE, **denial)
     ours.owner.post(ours.url("exception-approve", filed.id), TERMS | {"note": HOSTILE})
     lists = (ours.url(route) for route in ("exceptions", "exceptions-active", "exceptions-history"))
     for url in *lists, ours.url("exception-request", filed.id), ours.url("device", device.id):

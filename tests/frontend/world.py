@@ -8,18 +8,23 @@ from agent_client.yaml_edit.writing import Verbatim
 from audit_ingest import rollups
 from audit_ingest.intake import ingest
 from audit_ingest.models import Event
-from bundles.models import Bundle
+from bundles import approvals
+from bundles.groups import create_group
+from bundles.models import Bundle, SigningKey
 from bundles.publishing import create_policy, publish_policy
+from controlplane.exceptions import denials, inbox
+from controlplane.exceptions.models import Grant
 from controlplane.fleet.enrollment import create_enrollment_key, enroll_device
 from controlplane.fleet.heartbeat import record_heartbeat
-from controlplane.orgs.access import Scope
+from controlplane.orgs.access import Actor, Scope
 from controlplane.orgs.invitations import invite
 from controlplane.orgs.tokens import create_token
-from controlplane.policies.models import Policy
-from tests.frontend.events import chain
+from controlplane.policies.models import Policy, Rollout
+from tests.frontend.events import DENIAL, chain
 from tests.support.server import BareOrg, custom_pack, deny, finding, gate
 
 NO_CURL = deny("curl")
+CALL = {"fingerprint": "ab" * 16, "id": "event-1"}
 
 
 class Tenant(BareOrg):
@@ -68,6 +73,19 @@ class Tenant(BareOrg):
         self.invitation, token = self.call(invite, email=email, role=role)
         return reverse("invitation", args=[token])
 
+    def request_exception(self, device, why="A download", **denial):
+        report = {"version": 1, "denial": DENIAL | CALL | denial, "reason": why}
+        with self.inside():
+            return inbox.file_from_device(wanted=denials.read_report(device, report))[0]
+
+    def propose(self, source, slug="default"):
+        """By the admin. A second approver stays required."""
+        self.call(approvals.require_approval, required=True)
+        with self.inside():
+            admin = Actor.for_member(self.members["admin"])
+            admin.org.refresh_from_db()
+            return approvals.submit(actor=admin, policy=self.policy(slug), source=source)
+
     def fill(self):
         """One of everything, each labelled with this organisation's domain."""
         self.slug = f"{self.org.slug}-only"
@@ -77,11 +95,19 @@ class Tenant(BareOrg):
         source.insert(["packs", "custom"], Verbatim(custom_pack(self.pack_id)))
         self.publish(source.source, slug=self.slug, note=self.domain)
         self.publish(f"# {self.domain}\n{NO_CURL}")
+        self.rollout = self.get(Rollout, version=self.policy(self.slug).published)
+        self.proposal = self.propose(f"# Proposed\n{source.source}", self.slug)
+        self.call(approvals.require_approval, required=False)
+        self.group = self.call(create_group, slug=f"{self.org.slug}-team", name=self.domain)
+        self.signing_key = self.get(SigningKey, purpose="online")
         broken = gate(state="broken", reason=self.domain)
         self.device = self.enroll(f"build.{self.domain}", quarantine="q1", gates=[broken])
-        self.send(
-            self.device, {"subject": f"curl {self.domain}", "dlp_findings": [finding(self.domain)]}
-        )
+        call = {"subject": f"curl {self.domain}", "dlp_findings": [finding(self.domain)]}
+        self.send(self.device, CALL | call)
+        granted = self.request_exception(self.device, self.domain, fingerprint="cd" * 16)
+        self.call(inbox.approve_request, request=granted, scope="device")
+        self.grant = self.get(Grant)
+        self.request = self.request_exception(self.device, self.domain, fingerprint="ef" * 16)
         self.event = self.get(Event)
         self.invite(f"invited@{self.domain}")
         self.token, self.token_secret = self.call(
