@@ -80,7 +80,7 @@ class LiveOrg:
 
 
 @contextmanager
-def _database():
+def new_database():
     if not (url := os.environ.get("DATABASE_URL")):
         yield {}
         return
@@ -95,7 +95,7 @@ def _database():
 
 @contextmanager
 def running_server(folder):
-    with _database() as variables:
+    with new_database() as variables:
         server = LiveServer(folder, **variables)
         try:
             server.start()

@@ -1,0 +1,71 @@
+"""Each release's own server and client, taken from git, against today's."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.laptop import CHECKREIN, NO_MARKER, denial, is_silent
+from tests.support.live import LiveServer, new_database
+
+RELEASES = {"0.1.0": "f50be3a"}
+PACKAGES = ("agent_client", "audit_ingest", "bundles", "controlplane", "frontend")
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, tmp_path):
+    archive = tmp_path / "release.tar"
+    command = ["git", "archive", "-o", archive, RELEASES[request.param], *PACKAGES]
+    if subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True).returncode:
+        pytest.skip("needs the repository's history")
+    shutil.unpack_archive(archive, tmp_path / "release")
+    return request.param, {"PYTHONPATH": str(tmp_path / "release")}
+
+
+@pytest.fixture
+def server(tmp_path):
+    with new_database() as variables:
+        server = LiveServer(tmp_path, **variables)
+        yield server
+        server.stop()
+
+
+def test_a_releases_data_opens_whole_and_its_client_carries_on(release, server, laptop):
+    version, old_code = release
+
+    def ask(command):
+        call = json.dumps(laptop.payload("Bash", {"command": command}))
+        answer = laptop.run([CHECKREIN, "hook-check"], call, **old_code)
+        laptop.cli("stop", **old_code)
+        laptop.cli("sync", **old_code)
+        return answer
+
+    server.environment |= old_code
+    server.start()
+    org = server.create_org()
+    org.publish(NO_MARKER)
+    laptop.cli("install", "claude-code", "--api-key", org.key, "--server", server.url, **old_code)
+    assert "no-touch" in denial(ask("touch marker"))
+    assert is_silent(ask("echo someone@example.org"))
+    before, log = org.events(laptop), org.api("admin-log")["results"]
+    server.stop()
+
+    del server.environment["PYTHONPATH"]
+    server.start()
+    kept = org.events(laptop)
+    assert [{key: new[key] for key in old} for old, new in zip(before, kept, strict=True)] == before
+    assert org.api("admin-log")["results"] == log
+    assert len(org.events(laptop, "q=MARKER")) == len(org.events(laptop, "detector=*")) == 1
+
+    org.api("signing-keys/rotate", {"purpose": "root"})
+    org.publish("rules: [{id: no-ln, deny: 'Bash:ln'}, {allow: '*'}]")
+    laptop.cli("sync", **old_code)
+    assert "no-ln" in denial(ask("ln a b"))
+    assert org.device(laptop)["client_version"] == version
+
+    laptop.sync()
+    assert "no-ln" in denial(laptop.shell("ln c d"))
+    laptop.sync()
+    assert [event["flag"] for event in org.events(laptop, "kind=call")] == [""] * 4
