@@ -5,7 +5,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import path
 
 from agent_client.engine.policy import PolicyError
@@ -18,7 +18,7 @@ from frontend.access import is_live_update, org_view
 from frontend.pages import render_page
 from frontend.views.policies import get_policy
 
-_FRAGMENT = "frontend/replay/result.html"
+_FRAGMENT = "replay/result.html"
 
 
 @org_view(post=Scope.AUDIT_READ)
@@ -26,9 +26,8 @@ def start(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     policy = get_policy(actor, slug)
     try:
         source = _shown_text(policy, request.POST.get("digest", ""))
-        replay = replays.start_replay(
-            actor=actor, policy=policy, source=source, days=_days(request)
-        )
+        days = _days(request)
+        replay = replays.start_replay(actor=actor, policy=policy, source=source, days=days)
     except PolicyError:
         refusal = "This text has errors, so it cannot be replayed."
     except ValidationError as error:
@@ -37,12 +36,10 @@ def start(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
         refusal = str(error)
     else:
         if is_live_update(request):
-            return render(
-                request, _FRAGMENT, {"org": actor.org, "policy": policy, "replay": replay}
-            )
+            return render_page(request, actor, _FRAGMENT, {"policy": policy, "replay": replay})
         return redirect("policy-replay", actor.org.slug, policy.slug, replay.id)
     if is_live_update(request):
-        return render(request, _FRAGMENT, {"refusal": refusal})
+        return render_page(request, actor, _FRAGMENT, {"refusal": refusal})
     messages.error(request, refusal)
     return redirect("policy-review", actor.org.slug, policy.slug)
 
@@ -56,7 +53,7 @@ def show(request: HttpRequest, actor: Actor, slug: str, replay_id: UUID) -> Http
         raise Http404 from None
     if replay.policy_id != policy.id:
         raise Http404
-    template = "replay/result.html" if is_live_update(request) else "replay/page.html"
+    template = _FRAGMENT if is_live_update(request) else "replay/page.html"
     return render_page(request, actor, template, {"policy": policy, "replay": replay})
 
 

@@ -98,8 +98,8 @@ def pack_voices(layer: Layer, view: View, *, is_base: bool, enforced: bool) -> l
             if truth := trial.holds(rule, command):
                 said, name = say(Effect(action), rule.id, context), f"{number} {rule.id} {action}"
                 if isinstance(truth, Gap):
-                    key = (name, traits.custom.get(rule.pack_id))
-                    voices.append(Voice(name, (said, SILENCE), key, truth))
+                    own_key = (name, traits.custom.get(rule.pack_id))
+                    voices.append(Voice(name, (said, SILENCE), own_key, truth))
                 else:
                     voices.append(Voice(name, (said,)))
     return voices

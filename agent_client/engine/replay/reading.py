@@ -53,7 +53,8 @@ class Probe(Repositories):
         self.asked_state = True
         return ()
 
-    untracked = tracked
+    def untracked(self, folder: str) -> Sequence[str]:
+        return self.tracked(folder)
 
 
 @dataclass(slots=True)
