@@ -204,7 +204,9 @@ class _Change:
         taken = {rule.id for each in (self.loaded.rules, self.loaded.dlp_rules) for rule in each}
         named = []
         for rule in rules:
-            words = re.findall(r"[a-z0-9]+", rule[self.effect.value].lower().removeprefix("bash:"))
+            # `deny-bash` would read as a rule against the whole shell.
+            pattern = re.sub(r"^Bash$", "line", rule[self.effect.value]).removeprefix("Bash:")
+            words = re.findall(r"[a-z0-9]+", pattern.lower())
             stem = rule_id or "-".join([self.effect.value, *words])[:60]
             names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
             taken.add(name := next(name for name in names if name not in taken))
