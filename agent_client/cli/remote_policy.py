@@ -20,6 +20,7 @@ from agent_client.policy_as_code.standing import Standing
 from agent_client.sync.server import ServerError
 
 FAILED, CONFLICT, TROUBLE = 1, 3, 4
+_MOST_REPLAY_DAYS = 90
 _SLUG = re.compile(r"[a-z0-9][a-z0-9-]{0,59}")
 _DIRECTION_STYLES = {"looser": "bold red", "mixed": "yellow", "stricter": "green", "neutral": ""}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -82,7 +83,8 @@ def _command(run: Callable[..., None]) -> click.Command:
 
 
 def _fail(error: Exception, path: Path, slug: str | None, as_json: bool) -> NoReturn:
-    code, status, detail, problems = "error", TROUBLE, str(error), []
+    code, status, detail = "error", TROUBLE, str(error)
+    problems: list[dict[str, Any]] = []
     if isinstance(error, transfer.Unseen):
         code, status = "conflict", CONFLICT
     elif isinstance(error, UnreadableFile):
@@ -90,7 +92,10 @@ def _fail(error: Exception, path: Path, slug: str | None, as_json: bool) -> NoRe
     elif isinstance(error, ServerError):
         code, problems = error.code or code, error.fields.get("problems") or []
         status = {400: FAILED, 409: CONFLICT, 413: FAILED}.get(error.status, TROUBLE)
-        if error.code == "not_found":
+        # A server that lacks the route says so under the same code.
+        if error.code == "not_found" and "no such route" in detail:
+            detail = "The server has no such route. It may be older than this client."
+        elif error.code == "not_found":
             detail = f"The token's organisation has no policy `{slug}`."
     if as_json:
         say_json({"version": 1, "error": {"code": code, "detail": detail, "problems": problems}})
@@ -159,7 +164,7 @@ def diff(job: Job, fail_on: str | None) -> None:
 @click.option(
     "--replay",
     "days",
-    type=click.IntRange(1),
+    type=click.IntRange(1, _MOST_REPLAY_DAYS),
     metavar="DAYS",
     help="Also judge the fleet's calls of that many days by it.",
 )
@@ -245,7 +250,7 @@ def _print_tests(path: Path, review: Answer) -> None:
         expected = " by ".join(filter(None, (outcome["expected"], outcome["expected_rule"])))
         got = " by ".join(filter(None, (outcome["got"], outcome["rule_id"])))
         say(("FAIL  ", "bold red"), f"{path}:{outcome['line']}  ", outcome["name"])
-        say(f"      Expected {expected}, got {got}. {outcome['reason']}".rstrip())
+        say(f"      Expected {expected}, got {got}.")
     total = len(review["tests"])
     say(f"{counted(total, 'test')}: {total - len(failures):,} passed, {len(failures):,} failed")
 

@@ -43,9 +43,13 @@ class Standing:
                 f"{self.draft['author']} has unpublished changes in the dashboard's draft. "
                 "Run `checkrein policy pull --merge --draft`, or have them discarded."
             )
-        elif (proposal := self._proposal) and proposal["state"] == "pending":
-            if proposal["source"] != text and not self._has_seen_text(proposal["source"]):
-                advice = f"A change by {proposal['author']} awaits approval. Have it decided first."
+        elif (
+            (proposal := self._proposal)
+            and proposal["state"] == "pending"
+            and proposal["source"] != text
+            and not self._has_seen_text(proposal["source"])
+        ):
+            advice = f"A change by {proposal['author']} awaits approval. Have it decided first."
         if advice and self.history.is_shallow():
             advice += " This clone is shallow, which hides what was pushed from it: fetch it all."
         return advice

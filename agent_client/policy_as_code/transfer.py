@@ -48,12 +48,19 @@ def pull(
     seen_draft = standing.lock.draft_sha256
     if ours == theirs:
         state, text = "unchanged", theirs
-    elif not ours or (takes_draft and digest(ours) == seen_draft):
-        state, text, seen_draft = "updated", theirs, ""
-    elif (base := standing.base_text()) == ours:
+    elif (
+        not ours
+        or (takes_draft and digest(ours) == seen_draft)
+        or (base := standing.base_text()) == ours
+    ):
         state, text, seen_draft = "updated", theirs, ""
     elif standing.has_seen_version and (not takes_draft or standing.has_seen_draft):
         state, text = "kept", ours
+    elif (other := file.read_lock().policy) not in ("", slug):
+        raise Unseen(
+            f"{file.path} holds the policy `{other}`. Name another file for `{slug}`, "
+            "or add --force to replace this one."
+        )
     elif merge:
         text, conflicts = merged(ours=ours, base=base or "", theirs=theirs)
         state = "conflicts" if conflicts else "merged"

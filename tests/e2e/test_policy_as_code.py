@@ -223,6 +223,13 @@ def test_pull_keeps_edits_and_marks_conflicts(repo):
     assert repo.file.read_text() == denying("xz")
 
 
+def test_one_policy_is_not_merged_into_another(repo):
+    assert f"holds the policy `{repo.slug}`" in repo.run(
+        "pull", "--slug", "default", "--merge", status=3
+    )
+    assert repo.file.read_text() == FIRST
+
+
 def test_a_shallow_clone_is_told_why_it_is_refused(repo, tmp_path):
     repo.commit(denying("zip"))
     repo.push()
@@ -254,6 +261,7 @@ def test_a_bad_policy_exits_with_1_and_names_its_line(repo):
     assert "policy.yaml:5:" in repo.run("test", status=1)
     repo.file.write_text(FIRST, "latin-1")
     assert "policy.yaml:1: this is not UTF-8" in repo.run("push", status=1)
+    repo.run("test", "--replay", "91", status=2)
     repo.file.write_text("")
     repo.run("push", status=1)
     assert repo.latest()["version"] == 1
@@ -269,7 +277,13 @@ def test_the_token_may_come_on_stdin_and_is_never_shown(repo):
     repo.run("diff", status=2, CHECKREIN_TOKEN="")
     for token in "wrong-token", "wrong\ntoken":
         assert "wrong" not in repo.run("diff", status=4, CHECKREIN_TOKEN=token)
+
+
+def test_a_missing_policy_is_told_from_a_missing_route(repo, monkeypatch):
     assert "no policy `other`" in repo.run("diff", "--slug", "other", status=4)
+    post = AdminApi.post
+    monkeypatch.setattr(AdminApi, "post", lambda api, route, body: post(api, f"{route}-2", body))
+    assert "no such route" in repo.run("diff", status=4)
 
 
 def test_a_redirect_is_not_followed(repo):
