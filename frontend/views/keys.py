@@ -17,7 +17,7 @@ _LATEST = 10
 _JOBS = {
     SigningKey.Purpose.ONLINE: "Signs policies and assignments.",
     SigningKey.Purpose.ROOT: "Names the keys that may sign.",
-    SigningKey.Purpose.RECOVERY: "Lets a restored server and its devices recognise each other.",
+    SigningKey.Purpose.RECOVERY: "Vouches for a restored server.",
 }
 
 

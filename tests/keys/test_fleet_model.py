@@ -41,6 +41,7 @@ class Member:
     assigned: list = field(default_factory=list)
     # Its place in that list, which never moves back.
     reached: int = 0
+    root_version: int = 1
     # What the hook was last seen to deny, and with which files.
     denies: set = field(default_factory=set)
     files: object = None
@@ -155,12 +156,16 @@ class Fleet(RuleBasedStateMachine):
             enforced = self.enforced(member)
             assert enforced in member.assigned[member.reached :]
             member.reached = member.assigned.index(enforced, member.reached)
+            assert held(member.laptop).root.version >= member.root_version
+            member.root_version = held(member.laptop).root.version
 
     def teardown(self):
         try:
-            for member in self.members:
+            for device, member in enumerate(self.members):
                 member.is_online = True
                 assert self.run_sync(member).errors == []
+                # Few runs happen on a rotation, a sync and a replay in that order.
+                self.replay_all_that_it_ever_held(device)
                 assert self.enforced(member) == self.wanted(member)
                 assert held(member.laptop).root.version == self.rig.root_version()
                 assert not any(event["tamper_detected"] for event in member.laptop.events())

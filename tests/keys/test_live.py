@@ -67,9 +67,11 @@ class Backup:
                 connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
             subprocess.run([require("pg_restore"), "-d", self.url, self.path], check=True)
         else:
-            with closing(sqlite3.connect(self.path)) as copy:
-                with closing(sqlite3.connect(self.file)) as live:
-                    copy.backup(live)
+            with (
+                closing(sqlite3.connect(self.path)) as copy,
+                closing(sqlite3.connect(self.file)) as live,
+            ):
+                copy.backup(live)
         self.server.start()
 
 
@@ -146,7 +148,14 @@ def test_client_0_1_follows_rotations_with_no_moment_of_tampering(server, laptop
     org.publish(NO_MARKER)
     assert old_client() == []
 
+    # After a revocation no root covers both its old files and its new ones, but it ends up whole.
+    active = [key for key in org.api("signing-keys")["results"] if key["status"] == "active"]
+    (online,) = (key for key in active if key["purpose"] == "online")
+    org.api(f"signing-keys/{online['id']}/revoke", {})
+    assert all("its signature does not match" in moment for moment in old_client())
+    assert old_client() == []
+
     # Upgraded, it reads what the old one left.
     laptop.in_process = True
-    assert held(laptop).root.version == 10
+    assert held(laptop).root.version == 11
     assert "no-touch" in denial(laptop.shell("touch marker"))
