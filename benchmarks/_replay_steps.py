@@ -1,5 +1,6 @@
 """The steps of the replay benchmark. Each takes the number of events."""
 
+import gc
 import json
 import random
 import resource
@@ -133,6 +134,8 @@ def _distinct_events(actor: Actor, events: int) -> Iterator[Event]:
 def judge(events: int) -> dict[str, Any]:
     """One decision by the draft for each distinct call, already in memory."""
     distinct = list(calls(events))
+    # Or the collector's walks over this list would count as the engine's time.
+    gc.freeze()
 
     def work() -> None:
         layers = [Layer("organisation", load_policy(DRAFT))]

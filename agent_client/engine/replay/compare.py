@@ -21,7 +21,7 @@ from agent_client.engine.replay.model import (
     Voice,
     Witness,
 )
-from agent_client.engine.replay.packs import pack_voices
+from agent_client.engine.replay.packs import Trial, pack_voices
 from agent_client.engine.replay.reading import View, damage, read_views
 from agent_client.engine.replay.rules import rule_voices
 from agent_client.engine.replay.stacks import DLP, PACKS, RULES, Part, Stack
@@ -77,6 +77,7 @@ class Case:
     def __init__(self, recorded: RecordedCall, machine: Machine, seconds: float) -> None:
         self._recorded, self._machine, self._seconds = recorded, machine, seconds
         self._views: list[View] | None = None
+        self._trials: list[Trial] = []
         self._voices: dict[Part, list[Voice]] = {}
         self._sightings: dict[Part, list[Sightings]] = {}
         self._failure: Gap | None = None
@@ -120,13 +121,13 @@ class Case:
             )
             return self._merged([list(each) for each in found])
         if part not in self._voices:
-            judge = rule_voices if part.kind == RULES else pack_voices
-            self._voices[part] = self._merged(
-                [
-                    judge(part.layer, view, is_base=part.is_base, enforced=part.enforced)
-                    for view in self.views
-                ]
-            )
+            role = {"is_base": part.is_base, "enforced": part.enforced}
+            if part.kind == RULES:
+                by_view = [rule_voices(part.layer, view, **role) for view in self.views]
+            else:
+                self._trials = self._trials or [Trial(view) for view in self.views]
+                by_view = [pack_voices(part.layer, trial, **role) for trial in self._trials]
+            self._voices[part] = self._merged(by_view)
         return self._voices[part]
 
     def sightings(self, part: Part) -> list[Sightings]:
@@ -229,6 +230,8 @@ class _Hearing:
         for voice in voices:
             least, most = self._limits.get(voice.key, (ALLOW, DENY))
             options = tuple(said for said in voice.options if least <= said.effect <= most)
+            if least == most and (named := Say(least, self.witness.rule_id)) in options:
+                options = (named,)
             narrowed.append(voice._replace(options=options) if options else voice)
         return narrowed
 

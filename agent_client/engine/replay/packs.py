@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain, islice
 
 from agent_client.engine.call import Context
 from agent_client.engine.decision import Effect
@@ -48,8 +49,11 @@ def _builtin_triggers() -> frozenset[str]:
 class _WatchedScene(Scene):
     """Notes what a rule has looked at."""
 
-    def __init__(self, request: Request, commands: Sequence[Command], context: Context) -> None:
-        super().__init__(request, commands, context)
+    def __init__(
+        self, request: Request, commands: Sequence[Command], context: Context, probe: Probe
+    ) -> None:
+        super().__init__(request, commands, replace(context, repositories=probe))
+        self.probe = probe
         self.saw_paths = self.saw_contents = False
 
     def spellings(self, path: str) -> list[Spelling]:
@@ -61,8 +65,9 @@ class _WatchedScene(Scene):
         return iter(super().contents(command))
 
 
-def pack_voices(layer: Layer, view: View, *, is_base: bool, enforced: bool) -> list[Voice]:
+def pack_voices(layer: Layer, trial: "Trial", *, is_base: bool, enforced: bool) -> list[Voice]:
     """Of the rules that are enforced, or else of those that are only monitored."""
+    view = trial.view
     settings, context = layer.policy.packs, view.context
     traits = layer.policy.derived(_Traits)
 
@@ -80,22 +85,14 @@ def pack_voices(layer: Layer, view: View, *, is_base: bool, enforced: bool) -> l
         if key not in traits.unseen:
             traits.unseen[key] = _whole_packs(layer, selection, *unseen, enforced, context)
         voices += traits.unseen[key]
-    commands = () if view.blind else subjects(view.request, context)
-    trial = _Trial(view, commands)
-    for number, written in enumerate(commands):
-        command = written
-        if command.is_help or command.is_dry_run:
-            if not command.files:
-                continue
-            command = Command("", text=command.text, files=command.files, place=command.place)
-        offered = trial.scene.offered(command)
+    for number, (command, offered) in enumerate(trial.judged):
         candidates = selection.candidates(command.program, offered)
         if settings.projects and (other := in_force(command.cwd)) is not selection:
             candidates = [*candidates, *other.candidates(command.program, offered)]
         for _, rule, action in candidates:
             if action is Action.LOG or layer.enforces_rule(rule.id) != enforced:
                 continue
-            if truth := trial.holds(rule, command):
+            if truth := trial.holds(rule, number):
                 said, name = say(Effect(action), rule.id, context), f"{number} {rule.id} {action}"
                 if isinstance(truth, Gap):
                     own_key = (name, traits.custom.get(rule.pack_id))
@@ -155,12 +152,15 @@ def _whole_packs(
     ]
 
 
-class _Trial:
-    """Tries a rule on every machine that the event could have come from."""
+class Trial:
+    """Tries a rule on every machine that the event could have come from, once for all layers."""
 
-    def __init__(self, view: View, commands: Sequence[Command]) -> None:
+    def __init__(self, view: View) -> None:
+        commands = () if view.blind else subjects(view.request, view.context)
         self.view, self.commands = view, commands
         self.scene = self._scene(view.context)
+        self.judged = [(each, self.scene.offered(each)) for each in _as_judged(commands)]
+        self._found: dict[tuple[int, int], Truth] = {}
         texts = (text for each in commands for text in (*each.argv, *each.assignments.values()))
         self.has_hazy_words = view.has_contents or any(UNRECORDED in text for text in texts)
         self.has_hazy_paths = not view.knows_cwd or any(
@@ -168,19 +168,21 @@ class _Trial:
         )
 
     def _scene(self, context: Context, top: str = "") -> _WatchedScene:
-        return _WatchedScene(
-            self.view.request, self.commands, replace(context, repositories=Probe(top))
-        )
+        return _WatchedScene(self.view.request, self.commands, context, Probe(top))
 
-    def holds(self, rule: PackRule, command: Command) -> Truth:
+    def holds(self, rule: PackRule, number: int) -> Truth:
+        """Of the command at that place in `judged`."""
+        if (key := (id(rule), number)) not in self._found:
+            self._found[key] = self._holds(rule, self.judged[number][0])
+        return self._found[key]
+
+    def _holds(self, rule: PackRule, command: Command) -> Truth:
         view, scene = self.view, self.scene
         if self.has_hazy_words:
             return Gap.CONTENTS if view.has_contents else view.haze or Gap.MACHINE
         found = self._try(rule, command, scene)
-        probe = scene.context.repositories
-        assert isinstance(probe, Probe)
         # A class of paths, such as `<temp>`, is tested without its spellings.
-        is_placed = scene.saw_paths or probe.asked_root or probe.asked_state
+        is_placed = scene.saw_paths or scene.probe.asked_root or scene.probe.asked_state
         is_placed = is_placed or any(_may_be_temp(path) for path in _paths(command))
         if is_placed or scene.saw_contents:
             # A scene remembers its answers, so the next rule's questions would go unseen.
@@ -190,14 +192,13 @@ class _Trial:
         if isinstance(found, Gap) or not is_placed:
             return found
         for context in self._machines(command):
-            tops = list(above(view.request.cwd))[1:]
-            for top in ("", *tops):
-                other = self._scene(context, top)
-                is_tried = not top and context is view.context
-                if (again := found if is_tried else self._try(rule, command, other)) != found:
-                    return again if isinstance(again, Gap) else Gap.GIT if top else Gap.MACHINE
-                asked = probe if is_tried else other.context.repositories
-                if isinstance(asked, Probe) and not asked.asked_root:
+            for top in chain([""], islice(above(view.request.cwd), 1, None)):
+                other = scene
+                if top or context is not view.context:
+                    other = self._scene(context, top)
+                    if (again := self._try(rule, command, other)) != found:
+                        return again if isinstance(again, Gap) else Gap.GIT if top else Gap.MACHINE
+                if not other.probe.asked_root:
                     break
         return found
 
@@ -206,15 +207,24 @@ class _Trial:
         found = rule.match.holds(command, scene)
         if scene.saw_contents and command.shell == "tool" and self.view.hidden != frozenset():
             return self.view.hidden_gap
-        probe = scene.context.repositories
-        return Gap.GIT if isinstance(probe, Probe) and probe.asked_state else found
+        return Gap.GIT if scene.probe.asked_state else found
 
     def _machines(self, command: Command) -> Iterator[Context]:
-        folders = {up for path in _paths(command) for up in above(path) if _is_temp_name(up)}
+        paths = filter(_may_be_temp, _paths(command))
+        folders = {up for path in paths for up in above(path) if _is_temp_name(up)}
         for context in self.view.homes():
             yield context
             # TMPDIR counts where it is named like a temp folder.
             yield from (replace(context, temp_dirs=(folder,)) for folder in folders - {"/tmp"})
+
+
+def _as_judged(commands: Sequence[Command]) -> Iterator[Command]:
+    """Of a call for help or a dry run, packs see only the files, as in `packs.judge`."""
+    for command in commands:
+        if not (command.is_help or command.is_dry_run):
+            yield command
+        elif command.files:
+            yield Command("", text=command.text, files=command.files, place=command.place)
 
 
 def _paths(command: Command) -> Iterator[str]:

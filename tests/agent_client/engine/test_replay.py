@@ -132,6 +132,17 @@ def test_a_removed_rule_is_named_for_what_it_would_let_through():
     assert found == Outcome(Change.ALLOWED, "new")
 
 
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [("git push --force", "core.git:force-push"), ("git reset --hard", "core.git:reset-hard")],
+)
+def test_of_a_packs_rules_the_one_that_the_device_named_is_reported(line, rule):
+    before = OPEN | KEYS_ONLY
+    after = before | {"packs": {"disabled": ["core.git"]}, "settings": {"mode": "monitor"}}
+    found = outcome(after, shell(line), before=before)
+    assert (found.change, found.rule_id) == (Change.ALLOWED, rule)
+
+
 @pytest.mark.parametrize(("can_ask", "change"), [(True, Change.ASKED), (False, Change.DENIED)])
 def test_an_ask_is_a_deny_where_the_agent_cannot_ask(can_ask, change):
     after = with_rules({"id": "new", "ask": "Bash:ls"})

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from agent_client.engine.call import Call
-from agent_client.engine.decide import decide
+from agent_client.engine.decide import Examination, decide
+from agent_client.engine.packs import catalog
 from agent_client.engine.replay.compare import change_between
 from agent_client.engine.replay.model import EFFECTS, Gap
 from tests.support.replay import ALLOW_ALL, SECRET, Checkout, laptop, layers_of, replayed
@@ -27,6 +28,7 @@ COMMANDS = [
     *("rm -rf build", "rm -rf src", "rm -rf ~/notes", "rm -rf /tmp/x", "rm -rf ../app", "rm a.txt"),
     *("echo PROJ-123456", "echo PROJ-123456 > notes.txt", "echo hi | tee .env", "$TOOL run"),
     *("kubectl delete ns prod", "psql -c 'DROP TABLE users'", "git reset --hard", "sudo ls"),
+    *("rm -rf ~/tmp/x", "rm -rf $HOME/app/dist", "git clean -fd", "git checkout -- src"),
     f"curl -H 'Authorization: Bearer {SECRET}' https://example.com",
     f"TOKEN={SECRET} npm publish",
     "echo ann@corp-mail.io",
@@ -71,6 +73,10 @@ TARGETS = [
     ("Bash:git", {"projects": ["app"]}),
     ("Bash", {"projects": ["~/app"]}),
     ("*", {"clients": ["codex-cli"]}),
+]
+MACHINES = [
+    *[("linux", "/home/dev")] * 3,
+    *(("darwin", "/Users/dev"), ("linux", "/srv/dev"), ("win32", "C:/Users/dev")),
 ]
 PACKS = [
     {},
@@ -148,15 +154,14 @@ def some_call(pick, cwd):
         ("database", {"sql": pick.choice(STATEMENTS)}),
         ("mcp__github__create_issue", {"title": text, "path": path}),
         ("mcp__files__read", {"options": {"path": path}}),
+        ("mcp_github_create_issue", {"title": text}),
         ("prompt", {"prompt": text}),
     ]
-    return Call(*pick.choice(calls), pick.choice(["claude-code", "codex-cli"]), cwd)
+    return Call(*pick.choice(calls), pick.choice(["claude-code", "codex-cli", "gemini-cli"]), cwd)
 
 
 def some_machine(pick):
-    platform, home = pick.choice(
-        [*[("linux", "/home/dev")] * 3, ("darwin", "/Users/dev"), ("linux", "/srv/dev")]
-    )
+    platform, home = pick.choice(MACHINES)
     cwd = pick.choice([f"{home}/app", f"{home}/app", f"{home}/app/src", "/srv/app", "/tmp/work"])
     top = pick.choice([cwd, f"{home}/app", "/nowhere"])
     return cwd, laptop(
@@ -164,6 +169,7 @@ def some_machine(pick):
         platform=platform,
         can_ask=pick.random() < 0.8,
         can_rewrite=pick.random() < 0.5,
+        temp_dirs=pick.choice([(), (f"{home}/tmp",)]),
         repositories=Checkout(top, pick.choice(["main", "topic"])),
     )
 
@@ -200,7 +206,36 @@ def test_replay_never_contradicts_the_engine(seed):
     for outcome, was, now, tried in trials(seed):
         assert not contradiction(outcome, was, now), (outcome, tried)
         assert outcome.gap is not Gap.UNREADABLE, tried
+        # A pack's rule that is named must have matched. A policy's may lie under an equal one.
+        if outcome.change and outcome.rule_id.partition(":")[0] in catalog.pack_ids():
+            call, context, old, new, *_ = tried
+            layers = layers_of(*(old if outcome.change == "allowed" else new))
+            verdicts = Examination(layers, call, context).verdicts(enforced=True)
+            assert outcome.rule_id in {verdict.rule_id for verdict in verdicts}, tried
         seen.update(all=1, undecidable=bool(outcome.gap), changed=bool(outcome.change))
     # Answering "undecidable" to everything would never contradict it either.
     assert seen["changed"] > 0
     assert seen["undecidable"] < seen["all"] / 2
+
+
+def pack_trials(seed, calls=200):
+    """Random policies seldom turn on the pack that a command is about. These always do."""
+    pick = random.Random(seed)
+    off = {"rules": [ALLOW_ALL], "packs": {"disabled": ["core.filesystem", "core.git"]}}
+    on = {"rules": [ALLOW_ALL], "packs": {"enabled": list(catalog.pack_ids())}}
+    sides = [layers_of(off), layers_of(on)]
+    for labelled in pick.sample(LABELLED, calls):
+        before, after = pick.sample(sides, 2)
+        cwd, context = some_machine(pick)
+        arguments = {"command": labelled.get("command", "ls")}
+        call = Call(labelled.get("shell", "bash"), arguments, "claude-code", cwd)
+        was, now = decide(before, call, context), decide(after, call, context)
+        yield replayed(before, after, call, context), was, now, (call, context)
+
+
+def test_replay_never_contradicts_the_packs():
+    changed = 0
+    for outcome, was, now, tried in pack_trials(seed=0):
+        assert not contradiction(outcome, was, now), (outcome, tried)
+        changed += bool(outcome.change)
+    assert changed > 50
