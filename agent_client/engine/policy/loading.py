@@ -5,6 +5,8 @@ from typing import Any
 
 from agent_client import limits
 from agent_client.engine.decision import MODES, Effect
+from agent_client.engine.dlp.model import ID_PREFIX, DlpRule
+from agent_client.engine.packs import catalog
 from agent_client.engine.policy import detector_schema, pack_schema
 from agent_client.engine.policy.dead_rules import find_dead_rules
 from agent_client.engine.policy.dlp_schema import read_dlp_rule
@@ -15,6 +17,7 @@ from agent_client.engine.policy.model import (
     Mode,
     Policy,
     PolicyTest,
+    Rule,
     Settings,
     TamperBehavior,
 )
@@ -75,6 +78,10 @@ def _read_policy(root: Node, report: Report) -> Policy:
     dlp_rules = [read_dlp_rule(node, index, report) for index, node in enumerate(dlp_nodes)]
     _check_ids(rule_nodes, dlp_nodes, report)
     packs, detectors = pack_schema.read_packs(fields), detector_schema.read_detectors(fields)
+    every_rule: list[Rule | DlpRule | None] = [*rules, *dlp_rules]
+    for node, rule in zip(all_nodes, every_rule, strict=True):
+        if rule and rule.mode is Mode.MONITOR:
+            _check_monitored_id(node, rule.id, packs, report)
     tests, team = _read_tests(_list(fields, "tests"), report), read_team(fields)
     if report.errors:
         raise PolicyError(report.errors)
@@ -144,3 +151,12 @@ def _check_ids(rule_nodes: list[Node], dlp_nodes: list[Node], report: Report) ->
                 seen[identifier] = place
                 continue
             report.error(place, f"the id {quoted(identifier)} {problem}")
+
+
+def _check_monitored_id(
+    node: Node, rule_id: str, packs: pack_schema.PackSettings, report: Report
+) -> None:
+    """A verdict is held back by its id alone."""
+    if rule_id.startswith(ID_PREFIX) or catalog.find_rule(rule_id, packs.custom):
+        problem = "stands for a detector or a pack's rule, which would be monitored too"
+        report.error(node, f"the id {quoted(rule_id)} {problem}. Choose another.")

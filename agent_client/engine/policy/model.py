@@ -134,7 +134,10 @@ class Policy:
 
     def monitors(self, rule_id: str) -> bool:
         """Whether that rule, DLP rule or rule of a pack is in monitor mode by itself."""
-        return rule_id in self.derived(_monitored_ids) or self.packs.monitors(rule_id)
+        if rule_id in self.derived(_monitored_ids):
+            return True
+        # An id such as `database:no-prod` only looks like that of a pack's rule.
+        return self.packs.monitors(rule_id) and rule_id not in self.derived(_own_ids)
 
     def derived(self, build: "Callable[[Policy], T]") -> T:
         """`build(self)`, made once and kept as long as the policy is: an index, say."""
@@ -152,6 +155,10 @@ class Policy:
             **self.packs.to_data(),
             **self.detectors.to_data(),
         }
+
+
+def _own_ids(policy: Policy) -> frozenset[str]:
+    return frozenset(rule.id for rules in (policy.rules, policy.dlp_rules) for rule in rules)
 
 
 def _monitored_ids(policy: Policy) -> frozenset[str]:

@@ -117,3 +117,21 @@ def test_monitored_rules_never_change_what_is_enforced(rules, programs):
         judge(source(with_monitored=True), line).effect
         == judge(source(with_monitored=False), line).effect
     )
+
+
+@pytest.mark.parametrize("name", ["core.self:command", "core.git:reset-hard", "builtin-email"])
+@pytest.mark.parametrize("rule", ["rules: [{deny: 'Bash:x', ", "dlp_rules: [{pattern: x, "])
+def test_a_monitored_rule_cannot_take_a_built_in_one_with_it_by_sharing_its_id(rule, name):
+    assert load_policy(f"{rule}id: '{name}'}}]")
+    with pytest.raises(PolicyError, match="which would be monitored too"):
+        load_policy(f"{rule}id: '{name}', mode: monitor}}]")
+
+
+def test_monitoring_packs_leaves_alone_the_policys_own_rules_with_ids_like_theirs():
+    source = f"""
+rules: [{{id: 'database:no-prod', deny: 'Bash:psql'}}, {REST}]
+dlp_rules: [{{id: 'database.redis:key', pattern: 'KEY-1', action: block}}]
+packs: {{monitor: [database]}}
+"""
+    assert outcome(source, "psql prod") == ("deny", None, "database:no-prod")
+    assert outcome(source, "echo KEY-1") == ("deny", None, "database.redis:key")
