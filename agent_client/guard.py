@@ -119,7 +119,7 @@ class Guard:
         event = self._describe(ruling.decision, posture, call, **ruling.event_keys)
         if not self._journal.record(event, posture.device) and ruling.exceptions:
             return UNAUDITED, ""
-        return ruling.decision, appeals.remember(self._home, posture.device, event, ruling.sealed)
+        return ruling.decision, appeals.remember(self._home, posture, event, ruling.sealed)
 
     def _prepare(
         self, tool: str, arguments: Mapping[str, Any] | None, cwd: str | None

@@ -7,7 +7,9 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from agent_client.engine.layer import GROUP_LAYER
 from audit_ingest.models import NOT_CALLS, Event
+from bundles.models import Bundle
 from controlplane.exceptions import denials, inbox
 from controlplane.exceptions.models import ExceptionRequest
 from controlplane.orgs.access import Actor
@@ -31,7 +33,7 @@ def request_for(event: Event) -> ExceptionRequest:
             "by a rule that does not protect Checkrein itself."
         )
     denial = {key: getattr(event, key) for key in _COLUMNS}
-    denial |= {"id": event.local_id, "ts": event.ts.isoformat()}
+    denial |= {"id": event.local_id, "ts": event.ts.isoformat(), "policy": _policy_of(event)}
     request = denials.read_denial(event.device, _line(event) | denial)
     request.user = event.user
     return request
@@ -61,6 +63,13 @@ def except_event(
         expires_at=expires_at,
         ask_another=ask_another,
     )
+
+
+def _policy_of(event: Event) -> str | None:
+    """The slug of the policy that denied it, if its bundle is known."""
+    version = "group_version" if event.layer == GROUP_LAYER else "version"
+    bundle = Bundle.objects.filter(digest=event.bundle_digest)
+    return bundle.values_list(f"{version}__policy__slug", flat=True).first()
 
 
 def _line(event: Event) -> dict[str, Any]:

@@ -122,9 +122,7 @@ class Gate:
                 decision,
                 is_prompt=call.is_prompt,
                 code=ruling.code,
-                request_code=appeals.remember(
-                    self.home, visit.posture.device, event, ruling.sealed
-                ),
+                request_code=appeals.remember(self.home, visit.posture, event, ruling.sealed),
                 approved=ruling.approved,
             )
             return host.deny(message, phase)

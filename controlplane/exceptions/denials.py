@@ -13,6 +13,7 @@ from agent_client.allowances.grants import SIGNED_LAYERS, can_be_lifted, is_posi
 from controlplane.exceptions.grants import policy_id_of
 from controlplane.exceptions.models import TEXT_CHARS, ExceptionRequest
 from controlplane.fleet.models import Device
+from controlplane.policies.models import Policy
 from controlplane.text import storable
 
 _DIGEST = re.compile(r"[0-9a-f]{32}")
@@ -39,6 +40,12 @@ def read_denial(device: Device, denial: Mapping[str, Any]) -> ExceptionRequest:
         )
     if not (policy_id := policy_id_of(device, layer)):
         raise ValidationError("That rule is a group's, and the device is no longer in a group.")
+    # Under the policy that it has now, the same id would be another rule.
+    slug = _text(denial, "policy", 255)
+    if slug and not Policy.objects.filter(id=policy_id, slug=slug).exists():
+        raise ValidationError(
+            "The device no longer has the policy that denied this call. Let the agent try again."
+        )
     return ExceptionRequest(
         device=device,
         policy_id=policy_id,

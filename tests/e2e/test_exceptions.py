@@ -4,6 +4,7 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from urllib.error import HTTPError
 
 import pytest
 
@@ -180,3 +181,22 @@ def test_the_library_gives_a_code_and_honours_a_grant(live_org, enrolled, monkey
     name = grant(live_org, laptop)
     assert [guard.check(*call, cwd=str(laptop.project)).allowed for _ in range(2)] == [True, False]
     assert laptop.events()[-2]["exceptions"] == [name]
+
+
+def test_a_denial_under_one_policy_lifts_no_rule_of_the_next(live_org, enrolled):
+    org = live_org.server.create_org("Moving")
+    laptop = enrolled("rules: [{allow: '*'}]", org=org)
+
+    def join(group):
+        org.api("groups", {"slug": group})
+        org.api(f"policies/{group}/publish", {"source": NO_MARKER})
+        org.api("devices/move", {"devices": [org.device(laptop)["id"]], "group": group})
+        laptop.sync()
+
+    join("lab")
+    code = code_in(laptop.shell(TOUCH))
+    join("production")
+    assert "no longer has" in laptop.cli("request", code, "--reason", "Why", status=1).stderr
+    with pytest.raises(HTTPError, match="400"):
+        grant(org, laptop, scope="group")
+    assert ask(laptop, code_in(laptop.shell(TOUCH)))["state"] == "pending"
