@@ -12,6 +12,7 @@ from controlplane.errors import Conflict, TooLarge
 from controlplane.policies.drafts import DraftConflict
 from controlplane.policies.review import FailedTests
 from controlplane.policies.serializers import DraftSerializer, ProblemSerializer
+from controlplane.text import storable
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -47,7 +48,16 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
 
 def _refusal(status: int, code: str, detail: str, **more: object) -> Response:
-    return Response({"code": code, "detail": detail, **more}, status=status)
+    return Response(_encodable({"code": code, "detail": detail, **more}), status=status)
+
+
+def _encodable(value: object) -> object:
+    """A refusal may quote the request, and JSON can carry a lone surrogate that UTF-8 cannot."""
+    if isinstance(value, dict):
+        return {_encodable(key): _encodable(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_encodable(each) for each in value]
+    return storable(value, len(value)) if isinstance(value, str) else value
 
 
 def _describe(detail: object) -> str:

@@ -57,6 +57,13 @@ def test_a_malformed_body_is_a_400(acme, body):
     assert (response.status_code, response.json()["code"]) == (400, "bad_request")
 
 
+def test_a_refusal_can_quote_broken_unicode(acme):
+    draft = acme.api.draft()
+    assert "\ufffd" in draft.edit("PATCH monitor", status=409, rules={"\ud800": True})["detail"]
+    refusal = draft.edit("PATCH monitor", status=400, rules={"\ud800": "x"})
+    assert list(refusal["fields"]["rules"]) == ["\ufffd"]
+
+
 def test_an_oversized_body_is_a_413(acme):
     assert acme.api.publish("#" * 9_000_000).status_code == 413
 
