@@ -92,8 +92,6 @@ def _rows(report: dict[str, Any]) -> list[tuple[str, str, str]]:
         rows.append(("Policy", f"{bundle['policy']}, version {bundle['version']}", ""))
         if bundle["group"]:
             rows.append(("Group", f"{bundle['group']}, version {bundle['group_version']}", ""))
-        if bundle["group"]:
-            rows.append(("Group", f"{bundle['group']}, version {bundle['group_version']}", ""))
         if bundle["stale"]:
             rows.append(
                 ("Stale", f"Last confirmed {bundle['confirmed_at']}; still enforced", _NOTE)

@@ -32,6 +32,7 @@ def test_a_groups_policy_tightens_the_baseline_and_cannot_loosen_it(enrolled, or
     assert "no-touch, organisation policy" in denial(laptop.shell("touch marker"))
     assert is_silent(laptop.shell("ls"))
     assert (laptop.status()["bundle"]["group"], org.device(laptop)["up_to_date"]) == ("ci", True)
+    assert laptop.cli("status").stdout.count("ci, version 2") == 1
 
 
 def test_what_a_monitored_rule_would_have_blocked_is_reported_without_pauses(enrolled, org):
