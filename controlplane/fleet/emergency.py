@@ -26,8 +26,13 @@ def quarantine(*, actor: Actor, target: Target, reason: str = "") -> None:
     reason = checked(reason.strip(), what="The reason", limit=REASON_CHARS, required=False)
     if isinstance(target, Device) and target.revoked_at:
         raise Conflict("This device is revoked, so nothing reaches it.")
-    row = type(target).objects.filter(id=target.id, quarantined_at=None)
-    if row.update(quarantined_at=timezone.now(), quarantine_reason=reason):
+    row = type(target).objects.filter(id=target.id)
+    changed = row.filter(quarantined_at=None).update(
+        quarantined_at=timezone.now(), quarantine_reason=reason
+    )
+    if reason and not changed:
+        changed = row.exclude(quarantine_reason=reason).update(quarantine_reason=reason)
+    if changed:
         after = {"status": "quarantined", "reason": reason}
         admin_log.record(actor, f"{_NOUNS[type(target)]}.quarantine", target, after=after)
     target.refresh_from_db()

@@ -35,6 +35,9 @@ def move_devices(*, actor: Actor, device_ids: Collection[UUID], group: Group | N
     found = list(locked.only("name", "group_id"))
     if len(found) != len(set(device_ids)):
         raise Device.DoesNotExist
+    if group:
+        # It must outlast this. After the devices, as an approval locks them.
+        Group.objects.select_for_update(no_key=True).get(id=group.id)
     moved = [device for device in found if device.group_id != (group and group.id)]
     if moved:
         left = Group.objects.filter(id__in={device.group_id for device in moved})

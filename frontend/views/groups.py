@@ -25,8 +25,11 @@ def index(request: HttpRequest, actor: Actor) -> HttpResponse:
         name = form.cleaned_data["name"]
         slug = form.cleaned_data["slug"] or slugify(name.replace("_", " "))[:60]
         with refusals_on(form):
-            create_group(actor=actor, slug=slug, name=name)
-            messages.success(request, "Group created. Its policy adds nothing until you edit it.")
+            policy = create_group(actor=actor, slug=slug, name=name).policy
+            adds = "Its policy adds nothing until you edit it."
+            if (number := policy.latest.number) > 1:
+                adds = f"It takes up version {number} of the policy that a deleted group left."
+            messages.success(request, f"Group created. {adds}")
             return redirect("groups", actor.org.slug)
     context = {"form": form, "page": paginate(request, groups.list_groups(actor=actor))}
     return render_page(request, actor, "devices/groups.html", context, status_of(form))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.server import Machine, deny
+from tests.support.server import Machine, at_once, deny
 
 NO_WGET = "rules: [{id: no-wget, deny: 'Bash:wget'}]\n"
 
@@ -135,3 +135,24 @@ def test_a_poll_in_a_group_and_a_rollout_is_still_one_query(
     member.assignment()
     with django_assert_num_queries(1):
         member.get("assignment")
+
+
+def test_quarantining_again_replaces_the_reason_and_keeps_the_time(acme, machine):
+    def quarantine(reason):
+        return acme.api.post("fleet/quarantine", {"reason": reason}).json()["quarantined_at"]
+
+    assert len({quarantine(reason) for reason in ("Unknown", "Leak", "Leak", "")}) == 1
+    assert machine.assignment().notice == "Leak"
+    logged = [each for each in acme.api.list("admin-log") if each["action"] == "fleet.quarantine"]
+    assert [each["after"]["reason"] for each in logged] == ["Leak", "Unknown"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_of_a_move_and_a_deletion_at_once_one_is_refused(acme, machine):
+    for _ in range(10):
+        acme.api.post("groups", {"slug": "ci"})
+        moved, deleted = at_once(
+            lambda: move(acme, "ci", machine), lambda: acme.api.send("DELETE", "groups/ci")
+        )
+        assert (moved.status_code, deleted.status_code) in {(200, 409), (400, 204), (404, 204)}
+        move(acme, None, machine)

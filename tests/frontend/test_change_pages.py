@@ -87,3 +87,13 @@ def test_the_devices_that_a_search_finds_join_a_group_which_is_quarantined(ours)
     assert ("build-01" in held, "desk-02" in held) == (True, False)
     ours.admin.post(ours.url("emergency"), {"target": "ci", "release": ""})
     assert ours.get(Group).quarantined_at is None
+
+
+def test_a_group_that_takes_up_a_deleted_ones_policy_says_so(ours):
+    def create():
+        return ours.admin.post(ours.url("groups"), {"name": "CI"}, follow=True).text
+
+    assert "adds nothing until" in create()
+    ours.publish(NO_CURL, slug="ci")
+    ours.admin.post(ours.url("group-delete", "ci"))
+    assert "takes up version 2" in create()
