@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Max, Q
 from django.utils import timezone
 
+from agent_client.allowances.pause import PAUSE_NOTE
 from audit_ingest.models import Event
 from bundles.models import Bundle
 from controlplane.orgs.access import Actor, Scope
 from controlplane.policies.models import Policy
 
-PAUSE_NOTE = "Not enforced, during a pause."
 DAYS = (1, 7, 30)
 _MOST_RULES = 100
 _EXAMPLES = 3
@@ -48,7 +48,13 @@ def report_monitored(*, actor: Actor, policy: Policy, days: int = 7) -> list[Hel
         last_at=Max("ts"),
     )
     newest = held.defer("line").order_by("-ts", "-id")
+
+    def examples(rule: str, decision: str) -> list[Event]:
+        return list(newest.filter(policy_id=rule, monitored=decision)[:_EXAMPLES])
+
     return [
-        HeldRule(*row, list(newest.filter(policy_id=row[0], monitored=row[1])[:_EXAMPLES]))
-        for row in rows.order_by("-calls", "policy_id")[:_MOST_RULES]
+        HeldRule(rule, would, calls, people, devices, last_at, examples(rule, would))
+        for rule, would, calls, people, devices, last_at in rows.order_by("-calls", "policy_id")[
+            :_MOST_RULES
+        ]
     ]

@@ -7,8 +7,8 @@ from uuid import UUID
 from django.db.models import Case, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast
 
+from agent_client.allowances.pause import PAUSE_NOTE
 from audit_ingest.models import Event
-from audit_ingest.monitored import PAUSE_NOTE
 from controlplane.orgs.models import Organisation
 from controlplane.tenancy import tenant
 

@@ -91,7 +91,7 @@ def _sign(device: Device, held_sequence: int, held_root: int) -> Assignment:
 
 
 def _wanted_versions(device: Device) -> tuple[UUID, UUID | None]:
-    group = device.group and device.group.policy.version_id_for(device.ring)
+    group = device.group.policy.version_id_for(device.ring) if device.group else None
     return device.policy.version_id_for(device.ring), group
 
 

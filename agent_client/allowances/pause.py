@@ -12,6 +12,7 @@ from agent_client.home import Home
 from agent_client.posture import Posture
 
 PAUSE_RULE = "checkrein:pause"
+PAUSE_NOTE = "Not enforced, during a pause."
 LONGEST = timedelta(hours=8)
 
 
@@ -57,7 +58,7 @@ def paused(posture: Posture) -> Posture:
 def label(decision: Decision) -> Decision:
     if decision.effect is Effect.DENY:
         return decision
-    return replace(decision, reason=f"{decision.reason} Not enforced, during a pause.".lstrip())
+    return replace(decision, reason=f"{decision.reason} {PAUSE_NOTE}".lstrip())
 
 
 @cache

@@ -69,3 +69,38 @@ def test_a_releases_data_opens_whole_and_its_client_carries_on(release, server, 
     assert "no-ln" in denial(laptop.shell("ln c d"))
     laptop.sync()
     assert [event["flag"] for event in org.events(laptop, "kind=call")] == [""] * 4
+
+
+def test_a_releases_client_keeps_its_last_good_bundle_and_obeys_quarantines(
+    release, live_org, laptop
+):
+    org, old_code = live_org.server.create_org("Behind"), release[1]
+
+    def ask(command):
+        # One round to refuse a bundle, and one to be given the last good one again.
+        for _ in range(2):
+            laptop.run([CHECKREIN, "sync"], **old_code)
+        call = json.dumps(laptop.payload("Bash", {"command": command}))
+        answer = laptop.run([CHECKREIN, "hook-check"], call, **old_code)
+        laptop.cli("stop", **old_code)
+        return answer
+
+    org.publish(NO_MARKER)
+    laptop.cli(
+        "install", "claude-code", "--api-key", org.key, "--server", org.server.url, **old_code
+    )
+    org.publish("rules: [{deny: 'Bash:touch', mode: monitor}, {allow: '*'}]")
+    assert "no-touch" in denial(ask("touch marker"))
+    assert org.device(laptop)["client_too_old"]
+
+    org.api("groups", {"slug": "ci"})
+    org.api("devices/move", {"devices": [org.device(laptop)["id"]], "group": "ci"})
+    org.api("groups/ci/quarantine", {"reason": "Incident 7"})
+    assert "quarantined" in denial(ask("ls"))
+    org.api("groups/ci/release", {})
+    assert is_silent(ask("ls"))
+
+    org.api("devices/move", {"devices": [org.device(laptop)["id"]], "group": None})
+    org.publish("rules: [{id: no-ln, deny: 'Bash:ln'}, {allow: '*'}]")
+    assert "no-ln" in denial(ask("ln a b"))
+    assert not org.device(laptop)["client_too_old"]

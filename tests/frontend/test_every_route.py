@@ -56,6 +56,8 @@ ROUTES = {
     "o/<org>/policies/<slug>/monitor/": READ | WRITE,
     "o/<org>/policies/<slug>/review/": READ | WRITE,
     "o/<org>/policies/<slug>/review/<proposal_id>/": READ | WRITE,
+    "o/<org>/policies/<slug>/replays/": TRIAL,
+    "o/<org>/policies/<slug>/replays/<replay_id>/": READ,
     "o/<org>/policies/<slug>/rollouts/": READ,
     "o/<org>/policies/<slug>/rollouts/<rollout_id>/": WRITE,
     "o/<org>/policies/<slug>/versions/": READ,
@@ -79,6 +81,8 @@ ROUTES = {
     "o/<org>/audit/findings/": READ,
     "o/<org>/audit/export.<kind>": READ,
     "o/<org>/audit/<event_id>/": READ,
+    "o/<org>/audit/<event_id>/rule/": ADMIN_PAGE,
+    "o/<org>/audit/<event_id>/test/": ADMIN_PAGE,
     "o/<org>/exceptions/": READ,
     "o/<org>/exceptions/active/": READ,
     "o/<org>/exceptions/history/": READ,
@@ -134,6 +138,8 @@ ROUTES = {
     "api/v1/policies/<slug>/monitored": READ,
     "api/v1/policies/<slug>/review": TRIAL,
     "api/v1/policies/<slug>/rollouts": READ,
+    "api/v1/policies/<slug>/replays": TRIAL,
+    "api/v1/replays/<replay_id>": READ,
     "api/v1/rollouts/<rollout_id>": READ | {"PATCH": ADMIN},
     "api/v1/rollouts/<rollout_id>/promote": WRITE,
     "api/v1/rollouts/<rollout_id>/roll-back": WRITE,
@@ -170,6 +176,8 @@ ROUTES = {
     "api/v1/devices/move": WRITE,
     "api/v1/audit/events": READ,
     "api/v1/audit/events/<event_id>/exception": WRITE,
+    "api/v1/audit/events/<event_id>/rule": WRITE,
+    "api/v1/audit/events/<event_id>/test": WRITE,
     "api/v1/audit/events/<event_id>": READ,
     "api/v1/audit/findings": READ,
     "api/v1/audit/export": READ,
@@ -223,6 +231,9 @@ MORE = {
     "rotate": {"purpose": "online"},
     "approve/": {"scope": "once", "hours": 8},
     "from-event/<event_id>/": {"scope": "once", "hours": 8},
+    "<event_id>/rule/": {"effect": "allow", "match": "call"},
+    "<event_id>/rule": {"effect": "allow"},
+    "<event_id>/test/": {"expect": "deny"},
     "device/v1/exception-requests": {"version": 1, "denial": DENIAL | CALL},
 }
 
@@ -255,6 +266,7 @@ def ids_of(owner):
         "request_id": owner.request.id,
         "exception_id": owner.grant.id,
         "signing_key_id": owner.signing_key.id,
+        "replay_id": owner.replay.id,
     }
 
 
@@ -324,7 +336,7 @@ class Walk:
         return response.status_code, text, response.get("Location", "")
 
     def visit(self, route, method, who):
-        ours, works = self.ours, (200, 201, 204, 302)
+        ours, works = self.ours, (200, 201, 202, 204, 302)
         if route.startswith("device/"):
             secret = ours.key_secret if KEY in ROUTES[route].values() else ours.device_token
             entitled, viewer, turned_away = caller(secret), caller(self.viewer_secret), [401]

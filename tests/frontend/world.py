@@ -8,6 +8,7 @@ from agent_client.yaml_edit.writing import Verbatim
 from audit_ingest import rollups
 from audit_ingest.intake import ingest
 from audit_ingest.models import Event
+from audit_ingest.replay.replays import start_replay
 from bundles import approvals
 from bundles.groups import create_group
 from bundles.models import Bundle, SigningKey
@@ -109,6 +110,7 @@ class Tenant(BareOrg):
         self.grant = self.get(Grant)
         self.request = self.request_exception(self.device, self.domain, fingerprint="ef" * 16)
         self.event = self.get(Event)
+        self.replay = self.call(start_replay, policy=self.policy(self.slug))
         self.invite(f"invited@{self.domain}")
         self.token, self.token_secret = self.call(
             create_token, name=self.domain, scopes=Scope.values
