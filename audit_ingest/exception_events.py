@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from agent_client.engine.layer import GROUP_LAYER
+from audit_ingest import store
 from audit_ingest.models import NOT_CALLS, Event
 from bundles.models import Bundle
 from controlplane.exceptions import denials, inbox
@@ -41,8 +42,7 @@ def request_for(event: Event) -> ExceptionRequest:
 
 def event_of(request: ExceptionRequest) -> Event | None:
     """The denial, if it has arrived."""
-    found = Event.objects.filter(device=request.device_id, local_id=request.event)
-    return found.first() if request.event else None
+    return store.find_call(request.device_id, request.event) if request.event else None
 
 
 def except_event(

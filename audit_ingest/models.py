@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.db import models
 
 from controlplane.fleet.models import Device
@@ -9,6 +11,8 @@ RESULT = "result"
 NOT_CALLS = (RESULT, "output", "system")
 STATUSES = ("blocked", "ran", "failed", "unknown")
 KINDS = ("tool", "prompt", *NOT_CALLS)
+# Lines with no place share a stream of their device's, whose key is this and the device's id.
+UNPLACED = "unplaced"
 
 
 class Flag(models.TextChoices):
@@ -24,6 +28,8 @@ class Stream(TenantModel):
     key = models.CharField(max_length=40)
     head_seq = models.BigIntegerField(default=0)
     head_hash = models.CharField(max_length=64, blank=True)
+    # The highest place that retention has emptied.
+    expired_seq = models.BigIntegerField(default=0, db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["org", "key"], name="one_stream")]
@@ -32,12 +38,39 @@ class Stream(TenantModel):
         return self.key
 
 
-class Event(TenantModel):
-    """One audit line. Columns have the line's own key names; docs/protocol.md explains them."""
+class Span(TenantModel):
+    """What a stream has on one UTC day. It tells a query which partitions to read."""
 
-    # The indexes below all start with these two, so neither needs one of its own.
     org = models.ForeignKey("orgs.Organisation", models.CASCADE, related_name="+", db_index=False)
-    device = models.ForeignKey(Device, models.RESTRICT, related_name="+", db_index=False)
+    stream = models.ForeignKey(Stream, models.CASCADE, related_name="spans", db_index=False)
+    day = models.DateField()
+    first_seq = models.BigIntegerField()
+    last_seq = models.BigIntegerField()
+    events = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["stream", "day"], name="one_span")]
+        indexes = [models.Index(fields=["org", "day"], name="span_by_day")]
+
+    def __str__(self) -> str:
+        return f"{self.first_seq} to {self.last_seq} on {self.day}"
+
+
+class Event(TenantModel):
+    """One audit line. Columns have the line's own key names; docs/protocol.md explains them.
+
+    Only `audit_ingest.store` queries it. On PostgreSQL it is partitioned by `ts`, and has the
+    further indexes of migration 0007.
+    """
+
+    # The indexes below start with these two. Constraints would lock their tables for each new
+    # partition, and cost two lookups an event.
+    org = models.ForeignKey(
+        "orgs.Organisation", models.CASCADE, related_name="+", db_index=False, db_constraint=False
+    )
+    device = models.ForeignKey(
+        Device, models.RESTRICT, related_name="+", db_index=False, db_constraint=False
+    )
     received_at = models.DateTimeField()
     # The device's time if that is believable, or else `received_at`.
     ts = models.DateTimeField()
@@ -99,10 +132,19 @@ class Event(TenantModel):
                 condition=~models.Q(monitored=""),
                 name="event_monitored",
             ),
+            models.Index(
+                fields=["org", "ts", "id"],
+                condition=~models.Q(dlp_findings=[]),
+                name="event_with_findings",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.decision} {self.tool}:{self.method}"
+
+    @property
+    def day(self) -> date:
+        return self.ts.date()
 
     @property
     def ran_anyway(self) -> bool:
@@ -138,20 +180,6 @@ class HourlyRollup(Count):
                 fields=["org", "hour", "rule", "decision", "agent"], name="one_rollup"
             )
         ]
-
-
-class Finding(TenantModel):
-    """That a detector matched in an event. SQLite cannot search inside `Event.dlp_findings`."""
-
-    org = models.ForeignKey("orgs.Organisation", models.CASCADE, related_name="+", db_index=False)
-    event = models.ForeignKey(Event, models.CASCADE, related_name="+")
-    detector = models.CharField(max_length=255)
-
-    class Meta:
-        indexes = [models.Index(fields=["org", "detector", "event"], name="finding_by_detector")]
-
-    def __str__(self) -> str:
-        return self.detector
 
 
 class FindingCount(TenantModel):

@@ -47,7 +47,7 @@ def parse_line(line: bytes, *, device: Device, received_at: datetime) -> Event:
     columns |= {key: reader.names(key) for key in ("args_keys", "coverage", "exceptions")}
     columns |= {"dlp_findings": reader.findings(), "bundle_version": reader.count("bundle_version")}
     stream, seq = reader.position()
-    claimed = _time(columns["claimed_ts"])
+    claimed = claimed_time(columns["claimed_ts"])
     sound = (
         reader.sound
         and len(line) <= limits.EVENT_BYTES
@@ -63,7 +63,7 @@ def parse_line(line: bytes, *, device: Device, received_at: datetime) -> Event:
         org_id=device.org_id,
         device_id=device.id,
         received_at=received_at,
-        ts=_believed(claimed, received_at),
+        ts=_believed(claimed, received_at, device.org.retention_days),
         flag="" if sound else Flag.INVALID,
         line=line[: limits.EVENT_BYTES],
         hash=line_hash,
@@ -151,7 +151,7 @@ def _is_count(value: object) -> bool:
     return type(value) is int and 0 <= value <= MAX_COUNT
 
 
-def _time(text: str) -> datetime | None:
+def claimed_time(text: str) -> datetime | None:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
@@ -159,9 +159,11 @@ def _time(text: str) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _believed(claimed: datetime | None, received_at: datetime) -> datetime:
-    # A clock set to 1970 must not hide an event from a search of the day that it arrived.
-    if claimed and received_at - OLDEST_BELIEVED <= claimed <= received_at:
+def _believed(claimed: datetime | None, received_at: datetime, kept_days: int | None) -> datetime:
+    # A clock set to 1970 must not hide an event from a search of the day that it arrived, nor
+    # have it expire unseen.
+    oldest = min(OLDEST_BELIEVED, timedelta(days=kept_days)) if kept_days else OLDEST_BELIEVED
+    if claimed and received_at - oldest <= claimed <= received_at:
         return claimed.astimezone(UTC)
     return received_at
 

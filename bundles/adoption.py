@@ -24,16 +24,16 @@ def with_bundles() -> QuerySet[Any]:
     """
     active = Bundle.objects.filter(digest=OuterRef("bundle_digest"))
     # A pair is named by its upper version too, and that is never null.
-    wanted = Bundle.objects.alias(upper=Coalesce("group_version", "version")).filter(
+    due = Bundle.objects.alias(upper=Coalesce("group_version", "version")).filter(
         version=OuterRef("wanted_id"), upper=OuterRef("wanted_upper_id")
     )
     return with_standing(
         Device.objects.select_related("org", "policy", "group__policy")
         .annotate(
-            wanted_id=_wanted("policy", "id"),
-            wanted_upper_id=Coalesce(_wanted("group__policy", "id"), _wanted("policy", "id")),
-            wanted_version=_wanted("policy", "number"),
-            wanted_group_version=_wanted("group__policy", "number"),
+            wanted_id=wanted("policy", "id"),
+            wanted_upper_id=Coalesce(wanted("group__policy", "id"), wanted("policy", "id")),
+            wanted_version=wanted("policy", "number"),
+            wanted_group_version=wanted("group__policy", "number"),
             active_policy=Subquery(active.values("version__policy__slug")),
             active_version=Subquery(active.values("version__number")),
             active_group=Subquery(active.values("group_version__policy__slug")),
@@ -41,8 +41,8 @@ def with_bundles() -> QuerySet[Any]:
         )
         .annotate(
             # Empty until a device has asked for that pair.
-            wanted_digest=Coalesce(Subquery(wanted.values("digest")), Value("")),
-            up_to_date=whether(Q(bundle_digest=Subquery(wanted.values("digest")))),
+            wanted_digest=Coalesce(Subquery(due.values("digest")), Value("")),
+            up_to_date=whether(Q(bundle_digest=Subquery(due.values("digest")))),
             client_too_old=whether(
                 Q(assignment__refused__isnull=False, assignment__refused_by=F("client_version"))
             ),
@@ -51,7 +51,7 @@ def with_bundles() -> QuerySet[Any]:
     )
 
 
-def _wanted(policy: str, field: str) -> Case:
+def wanted(policy: str, field: str) -> Case:
     """As `Policy.version_id_for`."""
     in_rollout = Q(ring__lt=F(f"{policy}__candidate_percent"))
     return Case(

@@ -12,6 +12,8 @@ SECRET_KEY = environment.secret("CHECKREIN_SECRET_KEY", "secret-key")
 KEY_ENCRYPTION_KEY, KEY_ENCRYPTION_KEY_FILE = environment.key_encryption_key()
 NEXT_KEY_ENCRYPTION_KEY = environment.optional_secret("CHECKREIN_NEXT_KEY_ENCRYPTION_KEY")
 DATABASES = {"default": environment.database()}
+# A named cursor would outlive the statement that sets its tenant.
+DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
 REDIS_URL = environment.redis_url()
 
 _public = environment.public_url()

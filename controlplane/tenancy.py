@@ -2,14 +2,15 @@
 
 Code reaches a tenant table only inside `with tenant(org):`, and then sees and writes that
 organisation's rows alone. Outside it, every query raises. The one way round is
-`unscoped_credential_lookup`, because a credential is what tells us the tenant.
+`unscoped_credential_lookup`, because a credential is what tells us the tenant. On PostgreSQL,
+`row_security` has the database hold the same line.
 """
 
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 from django.db import models
 
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
 
 _current: ContextVar["Organisation"] = ContextVar("tenant")
 Row = TypeVar("Row", bound="TenantModel")
+
+
+class Lookup(NamedTuple):
+    """A credential that is being looked up: a secret's hash in `table`, or else a user's id."""
+
+    credential: str
+    table: str = ""
+
+
+_lookup: ContextVar[Lookup] = ContextVar("lookup")
 
 
 class TenantError(RuntimeError):
@@ -40,11 +51,24 @@ def current_org() -> "Organisation":
         raise TenantError("Tenant data was used outside `with tenant(org):`.") from None
 
 
-def unscoped_credential_lookup(model: type[Row], **credential: Any) -> models.QuerySet[Row]:
+def current_entitlement() -> "Lookup | Organisation | None":
+    """What the next statement may see."""
+    return _lookup.get(None) or _current.get(None)
+
+
+def unscoped_credential_lookup(model: type[Row], *related: str, **credential: Any) -> list[Row]:
     """Find the rows that a secret's hash, or a signed-in user, is entitled to."""
-    if set(credential) not in ({"secret_hash"}, {"user"}):
+    if set(credential) == {"secret_hash"}:
+        lookup = Lookup(credential["secret_hash"], model._meta.db_table)
+    elif set(credential) == {"user"}:
+        lookup = Lookup(str(credential["user"].pk))
+    else:
         raise TenantError("Only `secret_hash` or `user` may be looked up across tenants.")
-    return models.QuerySet(model).filter(**credential).select_related("org")
+    previous = _lookup.set(lookup)
+    try:
+        return list(models.QuerySet(model).filter(**credential).select_related("org", *related))
+    finally:
+        _lookup.reset(previous)
 
 
 class _CurrentOrgId(models.Expression):

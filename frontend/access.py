@@ -5,8 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 
 from controlplane.orgs.access import Actor, Scope, memberships_of
 from controlplane.tenancy import tenant
@@ -33,7 +32,9 @@ def org_view(*, get: Scope | None = None, post: Scope | None = None) -> Callable
                     # Otherwise the sign-in page would be swapped into a corner of this one.
                     return HttpResponse(status=204, headers={"HX-Refresh": "true"})
                 return redirect_to_login(request.get_full_path())
-            membership = get_object_or_404(memberships_of(request.user), org__slug=org)
+            membership = next((m for m in memberships_of(request.user) if m.org.slug == org), None)
+            if membership is None:
+                raise Http404
             scope = scopes.get(request.method or "")
             if scope is None:
                 return HttpResponseNotAllowed([name for name in scopes if scopes[name]])

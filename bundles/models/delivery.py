@@ -29,8 +29,8 @@ class Assignment(TenantModel):
 
     device = models.OneToOneField(Device, models.CASCADE, related_name="assignment")
     bundle = models.ForeignKey(Bundle, models.CASCADE, null=True, related_name="+")
-    # A digest of all that it was signed from. While that holds, so does the envelope.
-    facts = models.CharField(max_length=64, blank=True)
+    # All that it was signed from. While that holds, so does the envelope.
+    facts = models.TextField(blank=True)
     sequence = models.BigIntegerField()
     issued_at = models.DateTimeField()
     envelope = models.TextField()

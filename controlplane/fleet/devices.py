@@ -13,8 +13,8 @@ from controlplane.tenancy import unscoped_credential_lookup
 
 
 def authenticate_device(token: str, *, select_related: tuple[str, ...] = ()) -> Device:
-    found = unscoped_credential_lookup(Device, secret_hash=hash_secret(token))
-    device = found.select_related("org", *select_related).first()
+    found = unscoped_credential_lookup(Device, *select_related, secret_hash=hash_secret(token))
+    device = found[0] if found else None
     if device is None:
         raise BadCredential("unknown_device", "This server does not know this device. Enroll it.")
     if device.revoked_at:

@@ -72,7 +72,8 @@ def revoke_enrollment_key(*, actor: Actor, key: EnrollmentKey) -> None:
 
 
 def authenticate_enrollment_key(secret: str) -> EnrollmentKey:
-    key = unscoped_credential_lookup(EnrollmentKey, secret_hash=hash_secret(secret)).first()
+    found = unscoped_credential_lookup(EnrollmentKey, secret_hash=hash_secret(secret))
+    key = found[0] if found else None
     if key is None:
         raise BadCredential("unknown_key", "This server does not know that enrollment key.")
     _require_active(key)

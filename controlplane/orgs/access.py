@@ -80,7 +80,7 @@ class Actor:
             raise PermissionDenied("Only an owner can add, change or remove an owner.")
 
 
-def memberships_of(user: User) -> models.QuerySet[Membership]:
+def memberships_of(user: User) -> list[Membership]:
     """The organisations that a signed-in user may enter. Works outside a tenant context."""
-    memberships = unscoped_credential_lookup(Membership, user=user)
-    return memberships.select_related("user").order_by("org__name", "org__slug")
+    memberships = unscoped_credential_lookup(Membership, "user", user=user)
+    return sorted(memberships, key=lambda each: (each.org.name.casefold(), each.org.slug))

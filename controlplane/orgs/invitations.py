@@ -58,8 +58,8 @@ def revoke_invitation(*, actor: Actor, invitation: Invitation) -> None:
 
 def find_invitation(token: str) -> Invitation:
     """Return an invitation that can still be accepted. Works outside a tenant context."""
-    found = unscoped_credential_lookup(Invitation, secret_hash=hash_secret(token))
-    invitation = found.select_related("sender").first()
+    found = unscoped_credential_lookup(Invitation, "sender", secret_hash=hash_secret(token))
+    invitation = found[0] if found else None
     if invitation is None or invitation.status != "active" or not _sender_may_grant(invitation):
         raise BadCredential(
             "unknown_link", "This invitation has been used, withdrawn or has expired."

@@ -52,6 +52,8 @@ class Organisation(models.Model):
     # While this is set, the whole fleet is in quarantine.
     quarantined_at = models.DateTimeField(null=True, blank=True)
     quarantine_reason = models.CharField(max_length=200, blank=True)
+    # How long its audit events are kept. Null is for ever.
+    retention_days = models.PositiveSmallIntegerField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -64,8 +64,10 @@ def revoke_token(*, actor: Actor, token: ApiToken) -> None:
 
 
 def authenticate_token(secret: str) -> Actor:
-    found = unscoped_credential_lookup(ApiToken, secret_hash=hash_secret(secret))
-    token = found.select_related("membership__user").first()
+    found = unscoped_credential_lookup(
+        ApiToken, "membership__user", secret_hash=hash_secret(secret)
+    )
+    token = found[0] if found else None
     if token is None or not token.membership.user.is_active:
         raise BadCredential("unknown_token", "This API token is not known here.")
     if token.status != "active":

@@ -38,7 +38,7 @@ def create_org(request: HttpRequest) -> HttpResponse:
         with refusals_on(form):
             membership = create_organisation(name=form.cleaned_data["name"], owner=request.user)
             return redirect("overview", membership.org.slug)
-    context = {"form": form, "has_org": memberships_of(request.user).exists()}
+    context = {"form": form, "has_org": bool(memberships_of(request.user))}
     return render(request, "frontend/entry/new_org.html", context, status=status_of(form))
 
 
