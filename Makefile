@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-SERVER_TESTS := tests/controlplane tests/bundles tests/audit_ingest tests/frontend tests/keys tests/e2e
+SERVER_TESTS := tests/controlplane tests/bundles tests/audit_ingest tests/frontend tests/keys tests/e2e tests/ops
 PYTEST := $(BIN)/python -m pytest -q -n 2
 
 .PHONY: run test lint bench agents

@@ -15,7 +15,10 @@ class BundlesConfig(AppConfig):
 def _signing_keys_open(**kwargs: Any) -> list[checks.CheckMessage]:
     """`serve` runs this, so that a lost key stops the start and not the first publish."""
     from bundles.keys import check_keys_open
+    from controlplane.monitoring.services import database_state
 
+    if database_state() == "unmigrated":
+        return []
     try:
         check_keys_open()
     except ImproperlyConfigured as error:

@@ -8,6 +8,8 @@ from django.db import connection
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate, pre_migrate
 
+from controlplane import safety
+
 
 class ControlPlaneConfig(AppConfig):
     name = "controlplane"
@@ -24,6 +26,7 @@ class ControlPlaneConfig(AppConfig):
         worker_init.connect(_before_working)
         for check in check_role, check_tables:
             checks.register(check, "row_security", deploy=True)
+        checks.register(safety.check_keys, safety.TAG, deploy=True)
 
 
 def _before_migrating(plan: list[Any], **kwargs: Any) -> None:

@@ -4,7 +4,15 @@ import os
 import sys
 from importlib.util import find_spec
 
-_SERVER_EXTRA = ("allauth", "celery", "django", "gunicorn", "rest_framework", "whitenoise")
+_SERVER_EXTRA = (
+    "allauth",
+    "celery",
+    "django",
+    "gunicorn",
+    "prometheus_client",
+    "rest_framework",
+    "whitenoise",
+)
 
 
 def main() -> None:
@@ -14,6 +22,7 @@ def main() -> None:
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
+    from django.db import OperationalError
 
     # Not setdefault: a shell set up for another Django project must not redirect this command.
     os.environ["DJANGO_SETTINGS_MODULE"] = "controlplane.settings"
@@ -23,3 +32,6 @@ def main() -> None:
         execute_from_command_line()
     except ImproperlyConfigured as error:
         sys.exit(f"checkrein-server: {error}")
+    except OperationalError as error:
+        setting = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "CHECKREIN_DATA"
+        sys.exit(f"checkrein-server: The database cannot be used. Check {setting}.\n{error}")

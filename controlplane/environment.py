@@ -6,7 +6,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import SplitResult, urlsplit
 
 import dj_database_url
@@ -16,6 +16,14 @@ from controlplane.key_file import KeyFile, read_key
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 _SECRET_CHARS = 32
+# A database that has vanished fails a request within seconds, and does not hold its thread.
+_NETWORK_LIMITS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
 
 
 def data_folder() -> Path:
@@ -84,7 +92,7 @@ def database() -> dict[str, Any]:
         with suppress(ValueError):
             config = dict(dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True))
             if config["NAME"]:
-                return config
+                return config | {"OPTIONS": _NETWORK_LIMITS | cast(Any, config.get("OPTIONS", {}))}
     raise ImproperlyConfigured(
         "DATABASE_URL must look like postgres://user:password@host:5432/name, with special "
         "characters percent-encoded. Unset it to use the embedded database."
@@ -117,6 +125,27 @@ def public_url() -> SplitResult | None:
             "loopback only. Put a TLS proxy in front of the server."
         )
     return parts._replace(netloc=parts.netloc.lower())
+
+
+def proxy_count() -> int:
+    return int(_choice("CHECKREIN_PROXIES", ("1", "2", "3", "4"), default="1"))
+
+
+def log_format() -> str:
+    is_for_people = not os.environ.get("DATABASE_URL") or os.isatty(2)
+    default = "text" if is_for_people else "json"
+    return _choice("CHECKREIN_LOG_FORMAT", ("text", "json"), default=default)
+
+
+def log_level() -> str:
+    return _choice("CHECKREIN_LOG_LEVEL", ("info", "warning", "error"), default="warning").upper()
+
+
+def _choice(variable: str, choices: tuple[str, ...], *, default: str) -> str:
+    value = os.environ.get(variable, "").lower() or default
+    if value not in choices:
+        raise ImproperlyConfigured(f"{variable} must be one of: {', '.join(choices)}.")
+    return value
 
 
 def _long_enough(value: str, *, source: str) -> str:

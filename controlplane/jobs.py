@@ -21,17 +21,17 @@ _unsent_lock = Lock()
 
 def after_commit(task_name: str, *args: str) -> None:
     """Run the task once this transaction has committed. Its failure never reaches the caller."""
-    transaction.on_commit(partial(_queue if settings.REDIS_URL else _run_here, task_name, args))
+    transaction.on_commit(partial(_queue if settings.REDIS_URL else run_here, task_name, args))
 
 
 def run_scheduled_tasks() -> None:
     """Do once, in this process, what beat does on a schedule."""
     app.loader.import_default_modules()
     for entry in settings.CELERY_BEAT_SCHEDULE.values():
-        _run_here(str(entry["task"]), ())
+        run_here(str(entry["task"]), ())
 
 
-def _run_here(task_name: str, args: tuple[str, ...]) -> None:
+def run_here(task_name: str, args: tuple[str, ...]) -> None:
     try:
         app.tasks[task_name](*args)
     except Exception:

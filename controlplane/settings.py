@@ -15,6 +15,11 @@ DATABASES = {"default": environment.database()}
 # A named cursor would outlive the statement that sets its tenant.
 DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
 REDIS_URL = environment.redis_url()
+METRICS_TOKEN = environment.optional_secret("CHECKREIN_METRICS_TOKEN")
+METRICS_SUMMED_OVER_TENANTS = [
+    "controlplane.monitoring.metrics.devices",
+    "audit_ingest.metrics.rollup_backlog",
+]
 
 _public = environment.public_url()
 # Empty when the server is reached on loopback only. Links are then built from the request.
@@ -26,11 +31,18 @@ if _public and _public.hostname:
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     # Otherwise everyone has the proxy's address, and shares one sign-in throttle.
-    ALLAUTH_TRUSTED_PROXY_COUNT = 1
+    ALLAUTH_TRUSTED_PROXY_COUNT = environment.proxy_count()
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 # Cookies ignore ports, so the default names would collide with other apps on localhost.
 SESSION_COOKIE_NAME = "checkrein_session"
+SILENCED_SYSTEM_CHECKS = [
+    # HSTS for subdomains, and preloading, would bind hosts that are not this server.
+    "security.W005",
+    "security.W021",
+    # The TLS proxy redirects to HTTPS. What reaches us in plain HTTP is a probe, or on loopback.
+    "security.W008",
+]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -50,6 +62,10 @@ INSTALLED_APPS = [
     "audit_ingest.replay",
 ]
 MIDDLEWARE = [
+    "controlplane.monitoring.middleware.answer_probes",
+    "controlplane.monitoring.middleware.observe_requests",
+    "controlplane.outages.DatabaseOutages",
+    "audit_ingest.metrics.count_receipts",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -127,15 +143,22 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {
+        "text": {
             "class": "controlplane.logs.RedactingFormatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
-        }
+        },
+        "json": {"class": "controlplane.logs.JsonFormatter"},
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django warns of every 4xx, which one revoked device would turn into a flood.
-    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "filters": {"not_unavailable": {"()": "controlplane.logs.NotUnavailable"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": environment.log_format()}
+    },
+    "root": {"handlers": ["stderr"], "level": environment.log_level()},
+    "loggers": {
+        "django": {"level": "WARNING"},
+        # Django warns of every 4xx, which one revoked device would turn into a flood.
+        "django.request": {"level": "ERROR", "filters": ["not_unavailable"]},
+    },
 }
 
 # The dashboard keeps its own settings. Named as text, as apps are, since no code here uses it.

@@ -1,11 +1,14 @@
 from django.urls import include, path
 
-from controlplane.views import healthz, not_found
+from controlplane.monitoring.views import healthz, metrics, readyz
+from controlplane.views import not_found
 
 handler404 = not_found
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
+    path("readyz", readyz, name="readyz"),
+    path("metrics", metrics, name="metrics"),
     path("", include("controlplane.orgs.urls")),
     path("", include("controlplane.policies.urls")),
     path("", include("controlplane.fleet.urls")),

@@ -10,13 +10,6 @@ _SCHEMAS = {"policy": policy_schema, "pack": pack_file_schema}
 
 @login_not_required
 @require_safe
-def healthz(request: HttpRequest) -> JsonResponse:
-    """Says that the process answers. It asks nothing of the database."""
-    return JsonResponse({"status": "ok"})
-
-
-@login_not_required
-@require_safe
 def json_schema(request: HttpRequest, name: str) -> JsonResponse:
     """For editors, some of which run in a browser on another origin."""
     if name not in _SCHEMAS:

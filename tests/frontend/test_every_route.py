@@ -32,6 +32,9 @@ ADMIN_PAGE = {"GET": ADMIN, "POST": ADMIN}
 
 ROUTES = {
     "healthz": {"GET": OPEN},
+    "readyz": {"GET": OPEN},
+    # Absent without its token. tests/ops tries it with one.
+    "metrics": {"GET": LINK},
     "": {"GET": ACCOUNT},
     "setup/<token>": {"GET": LINK, "POST": LINK},
     "invite/<token>": {"GET": LINK, "POST": LINK},

@@ -4,12 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
-from django.db import connections
-from gunicorn.app.base import BaseApplication
 
-from controlplane import jobs, startup
+from controlplane import safety, startup
 from controlplane.orgs.accounts import issue_setup_token
+from controlplane.serving import Server
 
 
 class Command(BaseCommand):
@@ -33,58 +31,31 @@ class Command(BaseCommand):
             raise CommandError("--workers must be 1 or more.")
         # First, so that a second `serve` fails before it replaces the first one's setup link.
         listener = _listen(host, port)
-        startup.migrate()
-        self.check(tags=["keys"], include_deployment_checks=True)
-        if not settings.REDIS_URL:
-            jobs.run_scheduled_tasks()
-        application = get_wsgi_application()
-
         address, port = listener.getsockname()[:2]
+        safety.refuse_unsafe_serving(address=address, workers=workers)
+        safety.require([safety.TAG])
+        startup.migrate()
+        safety.require(["keys"])
+        token = setup_link and issue_setup_token()
+        server = Server(listener, workers=workers)
+
         local = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         self.stdout.write(f"Checkrein is serving on {local}")
-        if setup_link and (token := issue_setup_token()):
+        if token:
             self.stdout.write("Create the first admin with this link, which works once:")
             self.stdout.write(f"  {settings.PUBLIC_URL or local}/setup/{token}")
         self.stdout.flush()
-
-        # A connection must not cross the fork.
-        connections.close_all()
-        _Gunicorn(application, listener.detach(), workers).run()
+        server.run()
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise CommandError("The port must be between 0 and 65535.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except OverflowError as error:
-        raise CommandError("The port must be between 0 and 65535.") from error
-    except OSError as error:
-        why = "is already in use" if error.errno == errno.EADDRINUSE else "is not open to you"
-        raise CommandError(f"Port {port} {why}. Choose another with --port.") from error
-
-
-class _Gunicorn(BaseApplication):  # type: ignore[misc]
-    def __init__(self, application: object, listener: int, workers: int) -> None:
-        self.application, self.listener, self.workers = application, listener, workers
-        super().__init__()
-
-    def load_config(self) -> None:
-        options = {
-            "bind": f"fd://{self.listener}",
-            "workers": self.workers,
-            "worker_class": "gthread",
-            "threads": 16,
-            "graceful_timeout": 10,
-            "loglevel": "warning",
-            # No access log, because setup and invitation links are secrets.
-            "accesslog": None,
-            "control_socket_disable": True,
-            # Room for the longest search that the filters accept.
-            "limit_request_line": 8190,
-        }
-        for name, value in options.items():
-            if name in self.cfg.settings:
-                self.cfg.set(name, value)
-
-    def load(self) -> object:
-        return self.application
+        return socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    except (OSError, TypeError, ValueError) as error:
+        why = {errno.EADDRINUSE: "is already in use", errno.EACCES: "is not open to you"}
+        if problem := why.get(getattr(error, "errno", 0)):
+            raise CommandError(f"Port {port} {problem}. Choose another with --port.") from error
+        raise CommandError(f"{host} is not an address of this machine. Check --host.") from error

@@ -1,0 +1,53 @@
+"""Keeps requests civil while the database is away, and brief once it is back."""
+
+import logging
+import select
+import time
+from collections.abc import Callable
+
+from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connections
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+
+logger = logging.getLogger(__name__)
+
+RETRY_AFTER = {"Retry-After": "5"}
+_SECONDS_BETWEEN_LOGS = 10
+# What a standby says to a write, in the middle of a failover.
+_READ_ONLY = "25006"
+_DETAIL = "The server cannot use its database just now. Try again shortly."
+
+
+class DatabaseOutages:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+        self.next_log = 0.0
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        _trust_quiet_connection()
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_standby = getattr(error.__cause__, "sqlstate", "") == _READ_ONLY
+        if not (is_standby or isinstance(error, OperationalError | InterfaceError)):
+            return None
+        if (now := time.monotonic()) >= self.next_log:
+            self.next_log = now + _SECONDS_BETWEEN_LOGS
+            logger.error("The database failed, so requests get 503.", exc_info=error)
+        headers = RETRY_AFTER | {"Cache-Control": "no-store"}
+        if request.path.startswith(("/api/", "/device/")):
+            body = {"code": "unavailable", "detail": _DETAIL}
+            return JsonResponse(body, status=503, headers=headers)
+        return HttpResponse(_DETAIL, "text/plain; charset=utf-8", status=503, headers=headers)
+
+
+def _trust_quiet_connection() -> None:
+    """Spares each request Django's `SELECT 1`, unless there is a reason for it.
+
+    An idle connection has nothing to read until the other end closes it.
+    """
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "postgresql" and database.connection and not database.connection.closed:
+        waiting = select.poll()
+        waiting.register(database.connection.fileno(), select.POLLIN)
+        if not waiting.poll(0):
+            database.health_check_done = True
