@@ -1,0 +1,1 @@
+"""`checkrein-server loadtest`. docs/performance.md has the method."""

@@ -1,0 +1,87 @@
+"""The organisation that a run fills, and its removal."""
+
+import secrets
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.apps import apps
+from django.db import connection, transaction
+from django.utils import timezone
+
+from bundles.provisioning import create_organisation
+from controlplane.fleet.enrollment import create_enrollment_key
+from controlplane.orgs.access import Actor
+from controlplane.orgs.models import Organisation, User
+from controlplane.tenancy import TenantModel, tenant
+
+# No real organisation's slug starts with an underscore.
+_SLUG = "_loadtest_"
+# Longer than any run.
+_ABANDONED_AFTER = timedelta(hours=2)
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@contextmanager
+def scratch_organisation() -> Iterator[tuple[Organisation, str]]:
+    """Yields it, as the current tenant, with an enrollment key. Nobody can sign in to it."""
+    # What a run that was killed outright has left behind.
+    before = timezone.now() - _ABANDONED_AFTER
+    for left in Organisation.objects.filter(slug__startswith=_SLUG, created_at__lt=before):
+        _remove(left.slug)
+    slug = f"{_SLUG}{secrets.token_hex(8)}"
+    try:
+        org, key = _create(slug)
+        with tenant(org):
+            yield org, key
+    finally:
+        with _undisturbed():
+            # An interruption may have left it in the middle of a statement.
+            connection.close()
+            _remove(slug)
+
+
+def copy_table(org: Organisation) -> str:
+    """The name of the table that the run may create."""
+    return connection.ops.quote_name(f"{org.slug}_copy")
+
+
+@transaction.atomic
+def _create(slug: str) -> tuple[Organisation, str]:
+    owner = User.objects.create_user(_owner(slug))
+    actor = Actor.for_member(create_organisation(name="Load test", owner=owner))
+    actor.org.slug = slug
+    actor.org.save(update_fields=["slug"])
+    with tenant(actor.org):
+        return actor.org, create_enrollment_key(actor=actor, name="Load test")[1]
+
+
+@transaction.atomic
+def _remove(slug: str) -> None:
+    org = Organisation.objects.select_for_update().filter(slug=slug).first()
+    if org is None:
+        return
+    with tenant(org):
+        with connection.cursor() as cursor:
+            cursor.execute(f"DROP TABLE IF EXISTS {copy_table(org)}")
+        # `delete()` would load every event. Foreign keys are checked at the commit.
+        for model in apps.get_models():
+            if issubclass(model, TenantModel) and model._meta.managed:
+                model.objects.all()._raw_delete(connection.alias)
+        User.objects.filter(email=_owner(slug)).delete()
+        org.delete()
+
+
+def _owner(slug: str) -> str:
+    return f"{slug}@checkrein.invalid"
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    before = {number: signal.signal(number, signal.SIG_IGN) for number in ENDING_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
