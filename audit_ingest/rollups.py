@@ -111,6 +111,12 @@ def fold_pending() -> None:
             series.fold_some()
 
 
+def delete_before(start: datetime) -> None:
+    for series in (_DECISIONS, _FINDINGS, _BUNDLES):
+        for model in series.pending, series.rollup:
+            model.objects.filter(hour__lt=start).delete()
+
+
 def totals(
     *, actor: Actor, since: datetime, by: Iterable[Literal["hour", "rule", "decision", "agent"]]
 ) -> list[Row]:

@@ -1,13 +1,14 @@
 from django.urls import path
 
 from audit_ingest import api_views as api
-from audit_ingest import device_views, rollout_api
+from audit_ingest import device_views, retention_api, rollout_api
 
 urlpatterns = [
     path("api/v1/audit/events", api.Events.as_view()),
     path("api/v1/audit/events/<uuid:event_id>", api.EventDetail.as_view()),
     path("api/v1/audit/findings", api.Findings.as_view()),
     path("api/v1/audit/export", api.Export.as_view()),
+    path("api/v1/audit/retention", retention_api.Retention.as_view()),
     path("api/v1/policies/<slug:slug>/monitored", rollout_api.Monitored.as_view()),
     path("api/v1/policies/<slug:slug>/rollouts", rollout_api.Rollouts.as_view()),
     path("api/v1/rollouts/<uuid:rollout_id>", rollout_api.RolloutDetail.as_view()),

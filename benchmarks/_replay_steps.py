@@ -21,6 +21,7 @@ from agent_client.engine.call import Call, Context
 from agent_client.engine.decide import Layer, decide
 from agent_client.engine.policy import load_policy
 from agent_client.posture import Posture
+from audit_ingest import store
 from audit_ingest.models import Event
 from audit_ingest.parsing import parse_line
 from audit_ingest.replay import job, wording
@@ -109,7 +110,8 @@ def fill(events: int) -> None:
     stamped = (
         [uuid.uuid4().hex, stamp(now - step * (len(rows) - n)), *row] for n, row in enumerate(rows)
     )
-    with connection.cursor() as cursor:
+    store.cover(((now - timedelta(days=n)).date() for n in range(DAYS)), singly=True)
+    with tenant(actor.org), connection.cursor() as cursor:
         while batch := list(islice(stamped, 20_000)):
             with transaction.atomic():
                 cursor.executemany(sql, batch)

@@ -7,8 +7,8 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, TextField, Value, When
-from django.db.models.functions import Concat
+from django.db.models import Case, Func, TextField, Value, When
+from django.db.models.functions import Cast, Coalesce, Concat
 from django.utils import timezone
 
 from agent_client.trust import documents
@@ -37,7 +37,13 @@ _FACTS = (
     *("released", "revision", "client_version", "group_id", "group__revision", "org__root_version"),
 )
 # All that an assignment is signed from. In SQL, so that a poll can compare it without loading it.
-FACTS = Concat(*(part for fact in _FACTS for part in (fact, Value("|"))), output_field=TextField())
+# Concat would nest them deeper than SQLite parses.
+FACTS = Func(
+    *(Coalesce(Cast(fact, TextField()), Value(""), output_field=TextField()) for fact in _FACTS),
+    template="(%(expressions)s)",
+    arg_joiner=" || '|' || ",
+    output_field=TextField(),
+)
 
 
 def etag(body: str) -> str:
@@ -62,9 +68,7 @@ def current_assignment(
         )
 
 
-def _still_good(
-    device: Any, held_sequence: int, held_etags: Collection[str]
-) -> Assignment | None:
+def _still_good(device: Any, held_sequence: int, held_etags: Collection[str]) -> Assignment | None:
     last: Assignment | None = getattr(device, "assignment", None)
     if last is None or timezone.now() - last.issued_at >= RENEW_AFTER:
         return None

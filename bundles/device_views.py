@@ -2,13 +2,12 @@
 
 import json
 import re
-from functools import partial
 
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified, JsonResponse
 from django.utils.http import parse_etags
 
-from bundles.assignments import RELATED, current_assignment, etag
+from bundles.assignments import current_assignment, etag
 from bundles.keys import freshly_signed, root_chain
 from bundles.models import Bundle
 from bundles.old_clients import note_refusal
@@ -50,13 +49,13 @@ def recovery(request: HttpRequest, device: Device) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-@device_route("GET", authenticate=partial(authenticate_or_recover, select_related=RELATED))
+@device_route("GET", authenticate=authenticate_or_recover)
 def assignment(request: HttpRequest, device: Device) -> HttpResponse:
     current = current_assignment(
         device=device,
-        held_sequence=_number(request, "Checkrein-Sequence"),
-        held_etags=_held_etags(request),
-        held_root=_number(request, "Checkrein-Root"),
+        held_sequence=held_number(request, "Checkrein-Sequence"),
+        held_etags=held_etags(request),
+        held_root=held_number(request, "Checkrein-Root"),
     )
     response = _unless_held(request, current.envelope)
     response["Checkrein-Poll"] = POLL_INTERVALS
@@ -79,14 +78,14 @@ def heartbeat(request: HttpRequest, device: Device) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-def _number(request: HttpRequest, header: str) -> int:
+def held_number(request: HttpRequest, header: str) -> int:
     text = request.headers.get(header, "0")
     if not re.fullmatch(r"[0-9]{1,15}", text):
         raise ValidationError(f"{header} must be a whole number of up to 15 digits.")
     return int(text)
 
 
-def _held_etags(request: HttpRequest) -> set[str]:
+def held_etags(request: HttpRequest) -> set[str]:
     # A proxy that compresses our answer marks its ETag as weak.
     tags = parse_etags(request.headers.get("If-None-Match", ""))
     return {tag.removeprefix("W/") for tag in tags if tag != "*"}
@@ -94,6 +93,6 @@ def _held_etags(request: HttpRequest) -> set[str]:
 
 def _unless_held(request: HttpRequest, body: str) -> HttpResponse:
     headers = {"ETag": etag(body), "Cache-Control": "private, no-cache"}
-    if headers["ETag"] in _held_etags(request):
+    if headers["ETag"] in held_etags(request):
         return HttpResponseNotModified(headers=headers)
     return HttpResponse(body, content_type="application/json", headers=headers)

@@ -89,13 +89,13 @@ def receipt_writer() -> Callable[[Device, str], str]:
     return add_receipt
 
 
-def authenticate_or_recover(token: str, *, select_related: tuple[str, ...] = ()) -> Device:
+def authenticate_or_recover(token: str) -> Device:
     try:
-        return authenticate_device(token, select_related=select_related)
+        return authenticate_device(token)
     except BadCredential as refusal:
         if refusal.code != "unknown_device" or not _recover(token):
             raise
-    return authenticate_device(token, select_related=select_related)
+    return authenticate_device(token)
 
 
 def list_recovered(*, actor: Actor) -> QuerySet[Device]:

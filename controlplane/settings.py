@@ -65,6 +65,7 @@ MIDDLEWARE = [
     "controlplane.monitoring.middleware.answer_probes",
     "controlplane.monitoring.middleware.observe_requests",
     "controlplane.outages.DatabaseOutages",
+    "bundles.unchanged_poll.answer_unchanged_polls",
     "audit_ingest.metrics.count_receipts",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -137,6 +138,8 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_BEAT_SCHEDULE = {
     "catch-up-rollups": {"task": "audit_ingest.tasks.catch_up_rollups", "schedule": 60},
     "catch-up-replays": {"task": "audit_ingest.replay.tasks.catch_up_replays", "schedule": 60},
+    "make-partitions": {"task": "audit_ingest.tasks.make_partitions", "schedule": 600},
+    "expire-events": {"task": "audit_ingest.tasks.expire_events", "schedule": 600},
 }
 
 LOGGING = {

@@ -56,6 +56,15 @@ class OrganisationForm(forms.Form):
     name = forms.CharField(label="Organisation name", max_length=100)
 
 
+class RetentionForm(forms.Form):
+    days = forms.IntegerField(
+        label="Days to keep audit events",
+        required=False,
+        help_text="Older events, their counts and devices' histories are deleted. "
+        "Leave it empty to keep them for ever.",
+    )
+
+
 class NewPolicyForm(forms.Form):
     name = forms.CharField(max_length=100, widget=_example("Build machines"))
     slug = forms.CharField(

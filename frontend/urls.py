@@ -70,6 +70,7 @@ org_settings: list[URLPattern | URLResolver] = [
     path("log/", settings.log, name="admin-log"),
     path("organisation/", settings.organisation, name="org-settings"),
     path("organisation/approval/", settings.approval, name="org-approval"),
+    path("organisation/retention/", settings.retention, name="org-retention"),
 ]
 
 organisation: list[URLPattern | URLResolver] = [

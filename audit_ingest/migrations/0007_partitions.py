@@ -36,7 +36,9 @@ def partition(apps: Any, editor: Any) -> None:
     editor.execute(f"ALTER TABLE {TABLE} RENAME TO {FIRST}")
     for index in event._meta.indexes:
         editor.execute(f"ALTER INDEX {index.name} RENAME TO {index.name}_20000101")
-    editor.execute(f"CREATE TABLE {TABLE} (LIKE {FIRST}, PRIMARY KEY (id, ts)) PARTITION BY RANGE (ts)")
+    editor.execute(
+        f"CREATE TABLE {TABLE} (LIKE {FIRST}, PRIMARY KEY (id, ts)) PARTITION BY RANGE (ts)"
+    )
     for index in event._meta.indexes:
         editor.add_index(event, index)
     for name, definition in INDEXES.items():

@@ -11,7 +11,7 @@ from agent_client.engine.replay.reading import machine_of
 from agent_client.engine.replay.stacks import Stack
 from audit_ingest.models import Flag
 from audit_ingest.replay.fleet import Fleet
-from audit_ingest.replay_queries import CALL, CWD, DEVICE, ID, RULING, TS, USER, Row
+from audit_ingest.store.replayed import CALL, CWD, DEVICE, ID, RULING, TS, USER, Row
 
 T = TypeVar("T")
 

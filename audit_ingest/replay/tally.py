@@ -10,7 +10,7 @@ from agent_client.engine.replay.compare import Change, Outcome, change_between
 from agent_client.engine.replay.model import ALLOW, Gap
 from audit_ingest.replay.recorded import Caller, decode
 from audit_ingest.replay.sorting import Batch
-from audit_ingest.replay_queries import time_of
+from audit_ingest.store.replayed import time_of
 
 EXAMPLES = 3
 MOST_RULES = 100

@@ -1,6 +1,7 @@
 """Every query on the event table, so that its storage can change in one place."""
 
 from audit_ingest.store.chains import Link, events_of, links_at, miscounted_days, stored_ids
+from audit_ingest.store.days import start_of
 from audit_ingest.store.expiry import delete_before, drop_expired, mark_expired
 from audit_ingest.store.filters import ANY_CALL, ANY_DETECTOR, ANY_HELD, Filters
 from audit_ingest.store.partitions import cover, lacks_partition
@@ -29,5 +30,6 @@ __all__ = [
     "newest",
     "note_spans",
     "settle",
+    "start_of",
     "stored_ids",
 ]

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('bundles', '0004_key_rotation'),
+        ("bundles", "0004_key_rotation"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='assignment',
-            name='facts',
+            model_name="assignment",
+            name="facts",
             field=models.TextField(blank=True),
         ),
     ]

@@ -50,7 +50,9 @@ def observe_requests(get_response: Handler) -> Handler:
         started = time.perf_counter()
         response = get_response(request)
         seconds, status = time.perf_counter() - started, response.status_code
-        route = f"/{request.resolver_match.route}" if request.resolver_match else "other"
+        # A middleware that answers by itself names its route on the response.
+        found = getattr(request.resolver_match or response, "route", None)
+        route = "other" if found is None else f"/{found}"
         method = request.method if request.method in _METHODS else "other"
         if counts:
             metrics.REQUESTS.labels(route, method, status).inc()

@@ -5,17 +5,25 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from audit_ingest.retention import set_retention
 from bundles.approvals import require_approval
 from controlplane.orgs import admin_log, invitations, members, tokens
 from controlplane.orgs.access import Actor, Scope
 from controlplane.orgs.models import AdminLogEntry
 from frontend import diffs
 from frontend.access import org_view
-from frontend.forms import InvitationForm, OrganisationForm, TokenForm, grantable_roles
+from frontend.forms import (
+    InvitationForm,
+    OrganisationForm,
+    RetentionForm,
+    TokenForm,
+    grantable_roles,
+)
 from frontend.pages import (
     paginate,
     posted,
@@ -82,8 +90,20 @@ def organisation(request: HttpRequest, actor: Actor) -> HttpResponse:
             members.rename_organisation(actor=actor, name=form.cleaned_data["name"])
             messages.success(request, "Organisation renamed.")
             return redirect("org-settings", actor.org.slug)
-    context = {"form": form}
+    kept = RetentionForm(initial={"days": actor.org.retention_days})
+    context = {"form": form, "retention_form": kept}
     return render_page(request, actor, "settings/organisation.html", context, status_of(form))
+
+
+@org_view(post=Scope.MEMBERS_WRITE)
+def retention(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = RetentionForm(request.POST)
+    with refusals_as_messages(request):
+        if not form.is_valid():
+            raise ValidationError("Give a whole number of days, or leave it empty.")
+        set_retention(actor=actor, days=form.cleaned_data["days"])
+        messages.success(request, "Retention saved.")
+    return redirect("org-settings", actor.org.slug)
 
 
 @org_view(post=Scope.MEMBERS_WRITE)

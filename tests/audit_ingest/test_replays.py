@@ -9,10 +9,10 @@ from django.utils import timezone
 from agent_client.engine.layer import Layer
 from agent_client.engine.policy import load_policy
 from agent_client.engine.replay import compare
-from audit_ingest import replay_queries
 from audit_ingest.replay import job, judging
 from audit_ingest.replay.models import Replay
 from audit_ingest.replay.tasks import catch_up_replays, run_replay
+from audit_ingest.store import replayed
 from controlplane.orgs.access import Scope
 from controlplane.policies.models import Policy
 from tests.audit_ingest.test_rollups import worker  # noqa: F401
@@ -106,7 +106,7 @@ def test_only_calls_in_the_period_count(acme, machine):
 
 
 def test_each_distinct_call_is_read_once_across_pieces(acme, machine, monkeypatch):
-    monkeypatch.setattr(replay_queries, "PIECE_ROWS", 4)
+    monkeypatch.setattr(replayed, "PIECE_ROWS", 4)
     read, read_views = [], compare.read_views
     monkeypatch.setattr(compare, "read_views", lambda *a: read.append(a[0]) or read_views(*a))
     # Pieces end among events of one instant.

@@ -9,7 +9,7 @@ from datetime import timedelta
 from threading import Barrier
 
 import pytest
-from django.db import connections
+from django.db import connection, connections
 from django.test import Client
 from django.utils import timezone
 
@@ -254,6 +254,13 @@ class Org(BareOrg):
         return Machine(self.enrollment_key, **labels)
 
 
+def sql(query, *params):
+    """The rows, if it returns any."""
+    with connection.cursor() as cursor:
+        cursor.execute(query, params or None)
+        return cursor.fetchall() if cursor.description else None
+
+
 def at_once(*calls):
     """Run each on its own connection. Return what each returned or raised, in order."""
     barrier = Barrier(len(calls))
@@ -290,3 +297,9 @@ def machine(acme):
 @pytest.fixture
 def chain():
     return Chain()
+
+
+@pytest.fixture
+def postgres(db):
+    if connection.vendor != "postgresql":
+        pytest.skip("Needs PostgreSQL. Set DATABASE_URL.")

@@ -1,0 +1,155 @@
+"""The steps of the search benchmark."""
+
+import json
+import random
+import re
+import resource
+import sys
+import time
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.core.management import call_command
+from django.db import connection
+from django.db.models import Sum
+from django.utils import timezone
+
+from audit_ingest import rollups, store
+from audit_ingest.export import export_response
+from audit_ingest.intake import ingest
+from audit_ingest.loadtest import vocabulary
+from audit_ingest.loadtest.events import Source
+from audit_ingest.models import Span
+from audit_ingest.search import search_events
+from audit_ingest.serializers import EventSerializer
+from audit_ingest.store import Filters
+from bundles.provisioning import create_organisation
+from controlplane.fleet.enrollment import create_enrollment_key, enroll_device
+from controlplane.fleet.models import Device
+from controlplane.orgs.access import Actor
+from controlplane.orgs.models import Organisation, User
+from controlplane.tenancy import tenant
+
+DAYS, EVENTS_A_DEVICE_A_DAY = 20, 500
+
+
+def prepare(events: int) -> None:
+    call_command("migrate", verbosity=0)
+    if Organisation.objects.exists():
+        return
+    owner = User.objects.create_user("a@example.com")
+    actor = Actor.for_member(create_organisation(name="Bench", owner=owner))
+    with tenant(actor.org):
+        key, _ = create_enrollment_key(actor=actor, name="Bench")
+        for number in range(events // DAYS // EVENTS_A_DEVICE_A_DAY):
+            source = Source(seed=0, number=number)
+            enroll_device(key=key, report={"name": source.name, "user": source.user})
+    store.cover((_day(actor.org, n).date() for n in range(DAYS)), singly=True)
+
+
+def fill(lane: int, lanes: int) -> None:
+    """Through the real intake, a day at a time."""
+    org = Organisation.objects.get()
+    with tenant(org):
+        devices = list(enumerate(Device.objects.select_related("org").order_by("name")))
+        stored = Span.objects.aggregate(n=Sum("events"))["n"]
+        if stored == len(devices) * DAYS * EVENTS_A_DEVICE_A_DAY:
+            return
+        sources = {device: Source(seed=0, number=n) for n, device in devices[lane::lanes]}
+        for day in range(DAYS):
+            span = {"since": _day(org, day), "until": _day(org, day + 1)}
+            for device, source in sources.items():
+                ingest(device=device, lines=source.lines(EVENTS_A_DEVICE_A_DAY, **span))
+
+
+def settle() -> int:
+    """As autovacuum would. Returns the bytes of the events and their indexes."""
+    with tenant(Organisation.objects.get()), connection.cursor() as cursor:
+        rollups.fold_pending()
+        cursor.execute("VACUUM ANALYZE")
+        tree = "pg_partition_tree('audit_ingest_event')"
+        cursor.execute(f"SELECT sum(pg_total_relation_size(relid)) FROM {tree}")
+        return int(cursor.fetchone()[0])
+
+
+def search() -> None:
+    """Answers each line of input: an empty one with the cases, a case with its time and rows."""
+    actor = Actor.operator(Organisation.objects.get())
+    with tenant(actor.org):
+        cases = _cases(actor)
+        for line in sys.stdin:
+            answer = _timed(actor, cases[line.strip()]()) if line.strip() else list(cases)
+            print(json.dumps(answer), flush=True)
+
+
+def export(days: int) -> dict[str, float]:
+    """Results too, so that all 20 days are every event."""
+    actor = Actor.operator(Organisation.objects.get())
+    started, events = time.perf_counter(), 0
+    for kind in "", "result":
+        filters = Filters(until=_day(actor.org, days), kind=kind)
+        with tenant(actor.org):
+            response = export_response(actor=actor, filters=filters, kind="ndjson")
+        events += sum(chunk.count(b"\n") for chunk in response)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return {
+        "events": events,
+        "per_s": round(events / (time.perf_counter() - started)),
+        "peak": peak,
+    }
+
+
+def _timed(actor: Actor, search: dict[str, Any]) -> tuple[float, int]:
+    cursor = search.pop("cursor", "")
+    started = time.perf_counter()
+    page = search_events(actor=actor, filters=Filters(**search), cursor=cursor)
+    rows = EventSerializer(page.events, many=True).data
+    return (time.perf_counter() - started) * 1000, len(rows)
+
+
+def _cases(actor: Actor) -> dict[str, Callable[[], dict[str, Any]]]:
+    """Each makes a search. Where there is a choice, it differs from one round to the next."""
+    pick, devices = random.Random(0).choice, list(Device.objects.all())
+    actions = vocabulary.ACTIONS
+
+    def sometime() -> datetime:
+        return _day(actor.org, 1) + timedelta(minutes=pick(range((DAYS - 2) * 24 * 60)))
+
+    def an_hour() -> dict[str, Any]:
+        return {"since": (since := sometime()), "until": since + timedelta(hours=1)}
+
+    def rare_text() -> dict[str, Any]:
+        earlier = search_events(actor=actor, filters=Filters(until=sometime()), limit=1000)
+        return {"q": pick(re.findall("[0-9a-f]{12}", " ".join(e.subject for e in earlier.events)))}
+
+    def deep_page() -> dict[str, Any]:
+        return {"cursor": search_events(actor=actor, filters=Filters(until=sometime())).next_cursor}
+
+    return {
+        "No filter": dict,
+        "An hour": an_hour,
+        "Device": lambda: {"device": pick(devices).name},
+        "User": lambda: {"user": pick(devices).user},
+        "Agent": lambda: {"agent": pick(list(vocabulary.AGENTS))},
+        "Tool": lambda: {"tool": pick(actions).names[0]},
+        "Tool and method": lambda: {"tool": ":".join(pick(actions).names[:2])},
+        "Decision": lambda: {"decision": pick(["allow", "warn", "ask", "deny"])},
+        "Status": lambda: {"status": pick(["blocked", "ran", "failed", "unknown"])},
+        "Rule": lambda: {"rule": pick([each.rule for each in actions if each.rule])},
+        "Detector": lambda: {"detector": pick(vocabulary.DETECTORS)[0]},
+        "Kind": lambda: {"kind": pick(["tool", "prompt", "result", "system"])},
+        "Flag": lambda: {"flag": "gap"},
+        "Monitored": lambda: {"monitored": "any"},
+        "Exception": lambda: {"exception": actor.org.id},
+        "User and decision": lambda: {"user": pick(devices).user, "decision": "deny"},
+        "Common text": lambda: {"q": pick(vocabulary.NOUNS)},
+        "Uncommon text": lambda: {"q": f"{pick(vocabulary.VERBS)}_{pick(vocabulary.NOUNS)}"},
+        "Rare text": rare_text,
+        "Absent text": lambda: {"q": pick(["mimikatz", "/etc/shadow", "id_ecdsa", "xmrig"])},
+        "A deep page": deep_page,
+    }
+
+
+def _day(org: Organisation, number: int) -> datetime:
+    return store.start_of(timezone.localdate(org.created_at)) + timedelta(days=number - DAYS)
