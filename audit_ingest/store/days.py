@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import chain, groupby, repeat
 
+from django.db import connection
 from django.db.models import Q
 
 from audit_ingest.models import Span
@@ -22,7 +23,9 @@ def between(first: date, last: date) -> Q:
 
 
 def on_days(days: Iterable[date]) -> Q:
-    """With no day, it matches nothing."""
+    """Names the partitions that a lookup needs. SQLite has none, and would take a worse index."""
+    if connection.vendor == "sqlite":
+        return Q()
     condition = Q(pk__in=[])
     for _, run in groupby(enumerate(sorted(set(days))), lambda pair: pair[1] - pair[0] * DAY):
         adjacent = [day for _, day in run]

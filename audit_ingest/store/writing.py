@@ -52,7 +52,7 @@ def settle(device_id: UUID, fresh: Collection[Event]) -> list[Event]:
     """Give calls the status that later events report, and return the denied ones that ran.
 
     Call it before inserting `fresh`: most calls come with their result, and so cost no query.
-    A stored call is looked for on its result's day and the two beside it.
+    On PostgreSQL, a stored call is looked for on its result's day and the two beside it.
     """
     # Of two reports, `ran` stands.
     reports = {e.settles: e for s in ("failed", "ran") for e in fresh if e.status == s}

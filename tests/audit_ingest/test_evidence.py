@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.support.server import Chain, at_once, gate, moment, proof
+from tests.support.server import Chain, at_once, gate, moment, proof, verbs
 
 BLOCKED = {"decision": "deny", "status": "blocked", "coverage": ["deny", "ask"]}
 
@@ -137,7 +137,7 @@ def test_a_steady_agent_costs_one_read_of_its_gates_a_batch(device):
     device.send(*batch("first"))
     with CaptureQueriesContext(connection) as queries:
         device.send(*(event for number in range(20) for event in batch(f"call-{number}")))
-    assert [query["sql"][:6] for query in queries if "fleet_gate" in query["sql"]] == ["SELECT"]
+    assert verbs(query for query in queries if "fleet_gate" in query["sql"]) == ["SELECT"]
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,13 +1,11 @@
 from datetime import timedelta
 
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from audit_ingest.tasks import catch_up_rollups
 from controlplane.fleet.heartbeat import MAX_COUNT
-from tests.support.server import finding
+from tests.support.server import finding, migrate_down_and_up
 
 
 def report(org, **query):
@@ -71,8 +69,6 @@ def test_search_finds_a_detector_by_its_whole_id(acme, globex, machine, chain):
 @pytest.mark.django_db(transaction=True)
 def test_an_upgrade_counts_the_findings_of_earlier_events(acme, machine, chain):
     machine.upload(chain.line(dlp_findings=[finding("key", count=4)]), chain.line())
-    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
-    for targets in ([("audit_ingest", "0001_initial")], latest):
-        MigrationExecutor(connection).migrate(targets)
+    migrate_down_and_up("audit_ingest", "0001_initial")
     assert report(acme)["key"]["matches"] == 4
     assert subjects(acme, "key") == ["ls -l"]

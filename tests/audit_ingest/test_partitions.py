@@ -49,7 +49,7 @@ def test_events_that_arrive_weeks_late_take_their_place_in_time(acme, machine, c
     assert subjects(acme, limit=2) == ["today", "1", "3", "9", "21", "45", "90"]
     assert subjects(acme, since=moment(days=-50), until=moment(days=-5)) == ["9", "21", "45"]
     oldest = acme.api.list("audit/events")[-1]
-    assert acme.api.get(f"audit/events/{oldest['id']}").json()["subject"] == "90"
+    assert acme.api.get(f"audit/events/{oldest['event_id']}").json()["subject"] == "90"
 
 
 @pytest.mark.parametrize("claimed", ["1970-01-01T00:00:00Z", "2999-01-01T00:00:00Z"])

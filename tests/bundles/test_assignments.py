@@ -9,7 +9,7 @@ from django.utils import timezone
 from agent_client.trust.documents import digest
 from agent_client.trust.dsse import Envelope
 from bundles.models import Assignment
-from tests.support.server import at_once, deny
+from tests.support.server import at_once, deny, verbs
 
 
 def holding(response, sequence):
@@ -36,7 +36,7 @@ def test_an_unchanged_poll_is_one_read(machine, django_assert_num_queries):
     headers = holding(machine.get("assignment"), 1)
     with django_assert_num_queries(1) as queries:
         response = machine.get("assignment", headers=headers)
-    assert queries[0]["sql"].startswith("SELECT")
+    assert verbs(queries) == ["SELECT"]
     assert (response.status_code, response["Checkrein-Poll"]) == (304, "active=4, idle=60")
 
 

@@ -132,9 +132,9 @@ def test_a_poll_in_a_group_and_a_rollout_is_still_one_query(
     acme, member, django_assert_num_queries
 ):
     acme.api.publish(deny("curl"), percent=50)
-    member.assignment()
+    held = {"If-None-Match": member.get("assignment")["ETag"]}
     with django_assert_num_queries(1):
-        member.get("assignment")
+        assert member.get("assignment", headers=held).status_code == 304
 
 
 def test_quarantining_again_replaces_the_reason_and_keeps_the_time(acme, machine):

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from tests.support.server import Http, deny
+from tests.support.server import Http, deny, verbs
 
 
 @pytest.fixture
@@ -22,8 +22,7 @@ def test_it_is_one_read(machine, held):
         held["If-None-Match"],
         "active=4, idle=60",
     )
-    (query,) = queries
-    assert "UPDATE" not in query["sql"]
+    assert verbs(queries) == ["SELECT"]
 
 
 @pytest.mark.parametrize(

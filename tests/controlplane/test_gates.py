@@ -5,12 +5,11 @@ from unittest import mock
 
 import pytest
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from controlplane.fleet.models import Gate
-from tests.support.server import gate, moment, pause, proof
+from tests.support.server import gate, migrate_down_and_up, moment, pause, proof, verbs
 
 
 def shown(org, machine):
@@ -98,7 +97,7 @@ def test_the_history_has_each_change_once(acme, globex, machine):
         machine.heartbeat(**report)
         with CaptureQueriesContext(connection) as queries:
             machine.heartbeat(**report)
-        assert [q["sql"][:6] for q in queries if q["sql"][:6] in ("INSERT", "UPDATE")] == ["UPDATE"]
+        assert [verb for verb in verbs(queries) if verb in ("INSERT", "UPDATE")] == ["UPDATE"]
     assert history(acme, machine) == [
         *(("gate", "registered"), ("proof", "passed"), ("gate", "proven")),
         *(("pause", "paused"), ("pause", "resumed")),
@@ -187,7 +186,5 @@ def test_the_list_costs_no_query_for_each_device(acme):
 @pytest.mark.django_db(transaction=True)
 def test_an_upgrade_keeps_the_hooks_that_devices_had_reported(acme, machine):
     machine.heartbeat(agents=["codex-cli"])
-    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
-    for targets in ([("fleet", "0001_initial")], latest):
-        MigrationExecutor(connection).migrate(targets)
+    migrate_down_and_up("fleet", "0001_initial")
     assert states(acme, machine) == {"codex-cli": "registered"}

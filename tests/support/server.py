@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from datetime import timedelta
 from threading import Barrier
 
 import pytest
+from django.core.management import call_command
 from django.db import connection, connections
 from django.test import Client
 from django.utils import timezone
@@ -259,6 +261,16 @@ def sql(query, *params):
     with connection.cursor() as cursor:
         cursor.execute(query, params or None)
         return cursor.fetchall() if cursor.description else None
+
+
+def verbs(queries):
+    """Of captured queries, without the settings that name the tenant."""
+    return [re.sub("^(SET LOCAL [^;]*;)+", "", query["sql"]).split()[0] for query in queries]
+
+
+def migrate_down_and_up(app, name):
+    call_command("migrate", app, name, verbosity=0)
+    call_command("migrate", verbosity=0)
 
 
 def at_once(*calls):
