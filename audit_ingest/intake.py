@@ -28,7 +28,7 @@ class Receipt:
 def ingest(*, device: Device, lines: Sequence[bytes]) -> Receipt:
     now = timezone.now()
     parsed = (parse_line(line, device=device, received_at=now) for line in lines)
-    events = {event.id: event for event in parsed}.values()
+    events = {event.hash: event for event in parsed}.values()
     try:
         fresh = _store(device, events)
     except IntegrityError as error:

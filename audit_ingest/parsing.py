@@ -8,9 +8,18 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import models
+from django.db.models.base import ModelState
 
 from agent_client import limits
+from audit_ingest.clean_lines import (
+    BOOLEANS,
+    COLUMN_CHARS,
+    ITEM_CHARS,
+    LIST_ITEMS,
+    NAME_LISTS,
+    TEXTS,
+    read_clean,
+)
 from audit_ingest.models import DECISIONS, Event, Flag
 from controlplane.fleet.heartbeat import MAX_COUNT
 from controlplane.fleet.models import Device
@@ -19,58 +28,44 @@ from controlplane.text import storable
 # How long a machine might believably have been offline.
 OLDEST_BELIEVED = timedelta(days=366)
 
+_INVALID = Flag.INVALID.value
 _STREAM = re.compile(r"[0-9a-f]{32}")
 _HASH_OR_EMPTY = re.compile(r"(?:[0-9a-f]{64})?")
-_LIST_ITEMS = 1000
-_ITEM_CHARS = 255
-_COLUMN_CHARS = {
-    field.name: field.max_length or 0
-    for field in Event._meta.fields
-    if isinstance(field, models.CharField)
-}
-_TEXT_KEYS = (
-    *("kind", "decision", "monitored", "escalated_from", "status", "tool", "method", "host_tool"),
-    *("policy_id", "reason", "layer", "subject", "agent", "user", "cwd", "conversation"),
-    *("call_id", "mode", "bundle_digest", "prev", "settles", "evidence"),
-)
-# From a line's key to its column.
-_TEXTS = {key: key for key in _TEXT_KEYS} | {"id": "local_id", "ts": "claimed_ts"}
-_BOOLEANS = ("dlp_scanned", "tamper_detected", "audit_chain_broken")
 
 
 def parse_line(line: bytes, *, device: Device, received_at: datetime) -> Event:
-    reader = _Reader(line)
-    columns: dict[str, Any] = {
-        column: reader.text(key, _COLUMN_CHARS[column]) for key, column in _TEXTS.items()
-    }
-    columns |= {key: reader.typed(key, bool, False) for key in _BOOLEANS}
-    columns |= {key: reader.names(key) for key in ("args_keys", "coverage", "exceptions")}
-    columns |= {"dlp_findings": reader.findings(), "bundle_version": reader.count("bundle_version")}
-    stream, seq = reader.position()
-    claimed = claimed_time(columns["claimed_ts"])
-    sound = (
-        reader.sound
+    columns, sound = read_clean(line), True
+    if columns is None:
+        reader = _Reader(line)
+        columns, sound = reader.columns(), reader.sound
+    if not (columns["seq"] and _STREAM.fullmatch(columns["stream"])):
+        columns |= {"stream": "", "seq": 0}
+    seq, claimed = columns["seq"], claimed_time(columns["claimed_ts"])
+    is_valid = (
+        sound
         and len(line) <= limits.EVENT_BYTES
         and seq
         and claimed
         and columns["decision"] in DECISIONS
         and _HASH_OR_EMPTY.fullmatch(columns["prev"])
     )
-    line_hash = hashlib.sha256(line).hexdigest()
-    return Event(
+    line_hash, org = hashlib.sha256(line).hexdigest(), device.org
+    columns.update(
         # Two devices can each write the same garbage, but not the same place in a stream.
-        id=_event_id(device.org_id if seq else device.id, seq, line_hash),
-        org_id=device.org_id,
+        id=_event_id(org.id if seq else device.id, seq, line_hash),
+        org_id=org.id,
         device_id=device.id,
         received_at=received_at,
-        ts=_believed(claimed, received_at, device.org.retention_days),
-        flag="" if sound else Flag.INVALID,
+        ts=_believed(claimed, received_at, org.retention_days),
+        flag="" if is_valid else _INVALID,
         line=line[: limits.EVENT_BYTES],
         hash=line_hash,
-        stream=stream,
-        seq=seq,
-        **columns,
+        _state=ModelState(),
     )
+    # As unpickling does it. The constructor would take longer than all the rest.
+    event = Event.__new__(Event)
+    event.__dict__ = columns
+    return event
 
 
 class _Reader:
@@ -87,6 +82,17 @@ class _Reader:
             values = self._load(text)
             if isinstance(values, dict):
                 self.values = values
+
+    def columns(self) -> dict[str, Any]:
+        return {
+            **{column: self.text(key, COLUMN_CHARS[column]) for key, column in TEXTS.items()},
+            **{key: self.typed(key, bool, False) for key in BOOLEANS},
+            **{key: self.names(key) for key in NAME_LISTS},
+            "dlp_findings": self.findings(),
+            "bundle_version": self.count("bundle_version"),
+            "stream": self.typed("stream", str, ""),
+            "seq": self.count("seq"),
+        }
 
     def _load(self, text: str) -> object:
         try:
@@ -111,18 +117,14 @@ class _Reader:
         self.sound &= value is None or _is_count(value)
         return value if _is_count(value) else None
 
-    def position(self) -> tuple[str, int]:
-        stream, seq = self.typed("stream", str, ""), self.count("seq")
-        return (stream, seq) if seq and _STREAM.fullmatch(stream) else ("", 0)
-
     def names(self, key: str) -> list[str]:
-        items = self.typed(key, list, [])[:_LIST_ITEMS]
-        names = [storable(item, _ITEM_CHARS) for item in items if isinstance(item, str)]
+        items = self.typed(key, list, [])[:LIST_ITEMS]
+        names = [storable(item, ITEM_CHARS) for item in items if isinstance(item, str)]
         self.sound &= len(names) == len(items)
         return names
 
     def findings(self) -> list[dict[str, object]]:
-        items = self.typed("dlp_findings", list, [])[:_LIST_ITEMS]
+        items = self.typed("dlp_findings", list, [])[:LIST_ITEMS]
         findings = [finding for item in items if (finding := _finding(item))]
         self.sound &= len(findings) == len(items)
         return findings
@@ -143,7 +145,7 @@ def _finding(item: object) -> dict[str, object] | None:
     for key in ("rule_id", "category", "action"):
         if not isinstance(item.get(key), str):
             return None
-        finding[key] = storable(item[key], _ITEM_CHARS)
+        finding[key] = storable(item[key], ITEM_CHARS)
     return finding | {"count": item["count"]}
 
 
@@ -162,7 +164,7 @@ def claimed_time(text: str) -> datetime | None:
 def _believed(claimed: datetime | None, received_at: datetime, kept_days: int | None) -> datetime:
     # A clock set to 1970 must not hide an event from a search of the day that it arrived, nor
     # have it expire unseen.
-    oldest = min(OLDEST_BELIEVED, timedelta(days=kept_days)) if kept_days else OLDEST_BELIEVED
+    oldest = min(OLDEST_BELIEVED, timedelta(kept_days)) if kept_days else OLDEST_BELIEVED
     if claimed and received_at - oldest <= claimed <= received_at:
         return claimed.astimezone(UTC)
     return received_at

@@ -7,8 +7,8 @@ rollups and deletes them in one transaction, so each is counted once however oft
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, Literal
+from datetime import UTC, date, datetime, time
+from typing import Any, Literal, NamedTuple
 
 from django.db import transaction
 from django.db.models import Sum
@@ -35,6 +35,20 @@ _MOST_MATCHES = 2**31
 # Of the denials that no layer gives, this is the one that a slow pattern in a policy causes.
 _TOO_SLOW = "checkrein:deadline"
 _STRICTNESS = {"mask": 1, "block": 2}
+
+
+class _Call(NamedTuple):
+    day: date
+    hour: int
+    rule: str
+    decision: str
+    agent: str
+    layer: str
+    digest: str
+
+    @property
+    def start(self) -> datetime:
+        return datetime.combine(self.day, time(self.hour), UTC)
 
 
 @dataclass(frozen=True)
@@ -86,9 +100,15 @@ _BUNDLES = _Series(PendingBundleCount, BundleRollup, ("hour", "digest"), ("calls
 
 
 def note_events(events: Sequence[Event]) -> None:
-    _DECISIONS.note(_count_decision(event) for event in events if event.kind not in NOT_CALLS)
-    _BUNDLES.note(_count_for_bundle(event) for event in events if _met_a_bundle(event))
-    _FINDINGS.note(row for event in events for row in count_findings(event))
+    # Counted first, since a batch has few kinds of call.
+    calls = Counter(
+        _Call(e.ts.date(), e.ts.hour, e.policy_id, e.decision, e.agent, e.layer, e.bundle_digest)
+        for e in events
+        if e.kind not in NOT_CALLS
+    ).items()
+    _DECISIONS.note(_count_decision(call, count) for call, count in calls)
+    _BUNDLES.note(_count_for_bundle(call, count) for call, count in calls if _met_a_bundle(call))
+    _FINDINGS.note(row for event in events if event.dlp_findings for row in count_findings(event))
 
 
 def count_findings(event: Event) -> Iterator[Row]:
@@ -130,23 +150,17 @@ def hour_of(moment: datetime) -> datetime:
     return moment.replace(minute=0, second=0, microsecond=0)
 
 
-def _count_decision(event: Event) -> Row:
-    labels = {"rule": event.policy_id, "decision": event.decision, "agent": event.agent}
-    return {"hour": hour_of(event.ts), **labels, "count": 1}
+def _count_decision(call: _Call, count: int) -> Row:
+    labels = {"rule": call.rule, "decision": call.decision, "agent": call.agent}
+    return {"hour": call.start, **labels, "count": count}
 
 
-def _met_a_bundle(event: Event) -> bool:
+def _met_a_bundle(call: _Call) -> bool:
     """A quarantine, say, denies a call before any policy sees it."""
-    is_judged = event.layer or event.decision != "deny" or event.policy_id == _TOO_SLOW
-    return bool(event.bundle_digest and event.kind not in NOT_CALLS and is_judged)
+    return bool(call.digest and (call.layer or call.decision != "deny" or call.rule == _TOO_SLOW))
 
 
-def _count_for_bundle(event: Event) -> Row:
-    is_ours = event.layer in (ORGANISATION_LAYER, GROUP_LAYER, "")
-    denials = int(event.decision == "deny" and is_ours)
-    return {
-        "hour": hour_of(event.ts),
-        "digest": event.bundle_digest,
-        "calls": 1,
-        "denials": denials,
-    }
+def _count_for_bundle(call: _Call, count: int) -> Row:
+    is_ours = call.layer in (ORGANISATION_LAYER, GROUP_LAYER, "")
+    denials = count if call.decision == "deny" and is_ours else 0
+    return {"hour": call.start, "digest": call.digest, "calls": count, "denials": denials}

@@ -9,6 +9,7 @@ _SERVER_EXTRA = (
     "celery",
     "django",
     "gunicorn",
+    "msgspec",
     "prometheus_client",
     "rest_framework",
     "whitenoise",

@@ -1,4 +1,4 @@
-"""Reads events by their place in a stream."""
+"""Finds events by their place in a stream."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -6,7 +6,8 @@ from datetime import date
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Sum, Value
+from django.db.models import Count, F, Q, QuerySet, Sum, Value
+from django.db.models.functions import Greatest, Least
 
 from audit_ingest.models import UNPLACED, Event, Span, Stream
 from audit_ingest.store.days import between, on_days
@@ -18,6 +19,23 @@ _SPANS_A_PAGE = 8
 class Link(NamedTuple):
     hash: str
     prev: str
+
+
+def note_spans(stream: Stream, events: Collection[Event]) -> None:
+    """Call with the stream's new events, while holding its lock."""
+    by_day: defaultdict[date, list[int]] = defaultdict(list)
+    for event in events:
+        by_day[event.day].append(event.seq)
+    for day, seqs in by_day.items():
+        first, last, count = min(seqs), max(seqs), len(seqs)
+        if not Span.objects.filter(stream=stream, day=day).update(
+            first_seq=Least("first_seq", first),
+            last_seq=Greatest("last_seq", last),
+            events=F("events") + count,
+        ):
+            Span.objects.create(
+                stream=stream, day=day, first_seq=first, last_seq=last, events=count
+            )
 
 
 def stored_ids(stream: Stream, events: Sequence[Event]) -> set[UUID]:
