@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from django.http import StreamingHttpResponse
 
 from audit_ingest.search import Filters, all_events
-from audit_ingest.serializers import EventSerializer
+from audit_ingest.serializers import EventSerializer, event_data
 from controlplane.orgs.access import Actor, Scope
 
 Rows = Iterable[dict[str, Any]]
@@ -28,7 +28,7 @@ def export_response(*, actor: Actor, filters: Filters, kind: str) -> StreamingHt
     """`kind` is a key of FORMATS."""
     # Now, because the stream starts after the status has been sent.
     actor.require(Scope.AUDIT_READ)
-    rows = map(EventSerializer().to_representation, all_events(actor=actor, filters=filters))
+    rows = map(event_data, all_events(actor=actor, filters=filters))
     return StreamingHttpResponse(
         _in_chunks(FORMATS[kind].write(rows)),
         content_type=FORMATS[kind].content_type,

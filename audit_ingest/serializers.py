@@ -1,3 +1,4 @@
+from operator import attrgetter
 from typing import Any
 
 from rest_framework import serializers
@@ -36,6 +37,20 @@ class EventSerializer(serializers.ModelSerializer[Event]):
             *("id", "stream", "seq", "prev", "hash", "flag", "claimed_ts", "received_at"),
             *("evidence", "settles", "exceptions"),
         ]
+
+
+_SOURCES = {"event_id": "id", "id": "local_id", "device_name": "device.name"}
+_values_of = attrgetter(*(_SOURCES.get(name, name) for name in EventSerializer.Meta.fields))
+
+
+def event_data(event: Event) -> dict[str, Any]:
+    """What `EventSerializer` gives, at a fraction of its cost."""
+    data = dict(zip(EventSerializer.Meta.fields, _values_of(event), strict=True))
+    for name in "event_id", "device_id":
+        data[name] = str(data[name])
+    for name in "ts", "received_at":
+        data[name] = data[name].isoformat().replace("+00:00", "Z")
+    return data
 
 
 class EventDetailSerializer(EventSerializer):

@@ -32,7 +32,7 @@ def step(variables: dict[str, str], module: str, name: str, *numbers: int) -> An
 
 
 @contextmanager
-def database(kept_as: str = "") -> Iterator[dict[str, str]]:
+def database(kept_as: str = "", copy_of: dict[str, str] | None = None) -> Iterator[dict[str, str]]:
     """The variables that name it. It is SQLite unless DATABASE_URL is set.
 
     With KEEP=1, one that has a `kept_as` stays for the next run.
@@ -50,7 +50,8 @@ def database(kept_as: str = "") -> Iterator[dict[str, str]]:
         with psycopg.connect(server(), autocommit=True) as connection:
             found = connection.execute("SELECT FROM pg_database WHERE datname = %s", [name])
             if not found.rowcount:
-                connection.execute(f"CREATE DATABASE {name}")
+                source = urlsplit(copy_of["DATABASE_URL"]).path[1:] if copy_of else "template1"
+                connection.execute(f"CREATE DATABASE {name} TEMPLATE {source}")
             try:
                 yield variables | {"DATABASE_URL": urlsplit(server())._replace(path=name).geturl()}
             finally:

@@ -8,30 +8,35 @@ import sys
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from hashlib import md5
 from typing import Any
+from uuid import UUID
 
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from audit_ingest import rollups, store
+from audit_ingest import store
 from audit_ingest.export import export_response
 from audit_ingest.intake import ingest
 from audit_ingest.loadtest import vocabulary
 from audit_ingest.loadtest.events import Source
-from audit_ingest.models import Span
+from audit_ingest.models import Event, Span
 from audit_ingest.search import search_events
 from audit_ingest.serializers import EventSerializer
 from audit_ingest.store import Filters
+from audit_ingest.store.partitions import TABLE, Partition, partitions
 from bundles.provisioning import create_organisation
 from controlplane.fleet.enrollment import create_enrollment_key, enroll_device
 from controlplane.fleet.models import Device
 from controlplane.orgs.access import Actor
 from controlplane.orgs.models import Organisation, User
+from controlplane.row_security.policies import force
 from controlplane.tenancy import tenant
 
 DAYS, EVENTS_A_DEVICE_A_DAY = 20, 500
+_REWRITTEN = "rewritten_"
 
 
 def prepare(events: int) -> None:
@@ -63,14 +68,57 @@ def fill(lane: int, lanes: int) -> None:
                 ingest(device=device, lines=source.lines(EVENTS_A_DEVICE_A_DAY, **span))
 
 
-def settle() -> int:
-    """As autovacuum would. Returns the bytes of the events and their indexes."""
+def multiply(copies: int) -> int:
+    """Rewrites each day in order of time, with every device so many times. Returns the bytes.
+
+    Intake would take hours. A copy has its own device, user, ids, time and rare words.
+    """
     with tenant(Organisation.objects.get()), connection.cursor() as cursor:
-        rollups.fold_pending()
+        cursor.execute("SET maintenance_work_mem = '512MB'; SET work_mem = '256MB'")
+        for partition in partitions():
+            if not partition.name.startswith(_REWRITTEN):
+                with transaction.atomic():
+                    cursor.execute(_rewriting(partition, copies))
+        for device in Device.objects.exclude(name__contains="."):
+            original, name, user = device.id, device.name, device.user
+            for copy in range(1, copies):
+                device.id = UUID(md5(f"{original}{copy}".encode()).hexdigest())
+                device.name, device.user = f"{name}.{copy}", f"{user}.{copy}"
+                device.secret_hash = device.id.hex
+                Device.objects.bulk_create([device], ignore_conflicts=True)
         cursor.execute("VACUUM ANALYZE")
-        tree = "pg_partition_tree('audit_ingest_event')"
-        cursor.execute(f"SELECT sum(pg_total_relation_size(relid)) FROM {tree}")
+        cursor.execute(
+            f"SELECT sum(pg_total_relation_size(relid)) FROM pg_partition_tree('{TABLE}')"
+        )
         return int(cursor.fetchone()[0])
+
+
+def _rewriting(old: Partition, copies: int) -> str:
+    changed = {
+        "id": "md5(id::text || copy)::uuid",
+        "device_id": "md5(device_id::text || copy)::uuid",
+        "user": """"user" || '.' || copy""",
+        "stream": "md5(stream || copy)",
+        "ts": "ts + copy * interval '17 s'",
+        "subject": "regexp_replace(subject, '[0-9a-f]{12}', left(md5(hash || copy), 12))",
+    }
+    columns = {field.attname: f'"{field.attname}"' for field in Event._meta.concrete_fields}
+    values = columns | {
+        name: f"CASE copy WHEN 0 THEN {columns[name]} ELSE {new} END"
+        for name, new in changed.items()
+    }
+    new, first, end = f"{_REWRITTEN}{old.name}", f"'{old.first} 00:00Z'", f"'{old.end} 00:00Z'"
+    return f"""
+        SELECT 1;
+        CREATE TABLE {new} (LIKE {TABLE});
+        INSERT INTO {new} ({", ".join(columns.values())}) SELECT {", ".join(values.values())}
+        FROM (SELECT *, generate_series(0, {copies - 1}) AS copy
+            FROM (SELECT * FROM {TABLE} WHERE ts >= {first} AND ts < {end} ORDER BY ts) AS day
+        ) AS copied;
+        DROP TABLE {old.name};
+        {force(new)};
+        ALTER TABLE {TABLE} ATTACH PARTITION {new} FOR VALUES FROM ({first}) TO ({end})
+    """
 
 
 def search() -> None:
@@ -81,6 +129,8 @@ def search() -> None:
         for line in sys.stdin:
             answer = _timed(actor, cases[line.strip()]()) if line.strip() else list(cases)
             print(json.dumps(answer), flush=True)
+    # Nobody is left to read a result.
+    sys.exit()
 
 
 def export(days: int) -> dict[str, float]:

@@ -20,9 +20,10 @@ def run(events: int = 100_000) -> None:
     for size in (events // 10, events):
         with database() as variables:
             # Apart, so that no step inherits another's caches or peak memory.
-            _, engine, replay = (
-                step(variables, "_replay_steps", name, size) for name in ("fill", "judge", "run")
-            )
+            names = "fill", "judge", "run", "judge"
+            _, before, replay, after = (step(variables, "_replay_steps", n, size) for n in names)
+        # On both sides of the replay, since a shared machine's speed drifts.
+        engine = {clock: (before[clock] + after[clock]) / 2 for clock in ("cpu", "wall")}
         times = " | ".join(f"{each['cpu']:.2f} ({each['wall']:.2f})" for each in (engine, replay))
         ratios = f"{replay['cpu'] / engine['cpu']:.2f} ({replay['wall'] / engine['wall']:.2f})"
         print(

@@ -1,6 +1,6 @@
 """Audit search at two sizes, a tenth and the whole, and the memory that an export takes.
 
-Both sizes cover the same 20 days, so the larger has ten times the devices and the events a day.
+Both sizes cover the same 20 days. The larger has each of the smaller's devices ten times over.
 It needs DATABASE_URL. The default size is small; `search 10000000` takes 25 GB of disk.
 """
 
@@ -26,16 +26,19 @@ def run(events: int = 200_000) -> None:
         sys.exit(f"Give at least {SMALLEST:,} events.")
     with ExitStack() as stack:
         sizes = events // 10, events
-        small, large = (stack.enter_context(database(f"search_{size}")) for size in sizes)
-        for variables, size in zip((small, large), sizes, strict=True):
-            print(f"{size:,} events take {_fill(variables, size):,} bytes each.", flush=True)
+        small = stack.enter_context(database(f"search_{sizes[0]}"))
+        _fill(small, sizes[0])
+        large = stack.enter_context(database(f"search_{events}", copy_of=small))
+        for variables, copies in (small, 1), (large, 10):
+            size = step(variables, _STEPS, "multiply", copies) // (sizes[0] * copies)
+            print(f"{sizes[0] * copies:,} events take {size:,} bytes each.", flush=True)
         _compare([stack.enter_context(_searcher(each)) for each in (small, large)], sizes)
         for days in 2, 20:
             report = "Exporting {events:,} events: {per_s:,} a second, peak {peak:.0f} MiB."
             print(report.format(**step(small, _STEPS, "export", days)), flush=True)
 
 
-def _fill(variables: dict[str, str], size: int) -> int:
+def _fill(variables: dict[str, str], size: int) -> None:
     step(variables, _STEPS, "prepare", size)
     lanes = os.cpu_count() or 1
     commands = (command(_STEPS, "fill", lane, lanes) for lane in range(lanes))
@@ -45,7 +48,6 @@ def _fill(variables: dict[str, str], size: int) -> int:
     # A list, so that every one is waited for.
     if any([filler.wait() for filler in fillers]):  # noqa: C419
         sys.exit("The events could not be stored.")
-    return int(step(variables, _STEPS, "settle")) // size
 
 
 def _searcher(variables: dict[str, str]) -> subprocess.Popen[str]:

@@ -18,12 +18,14 @@ from audit_ingest.store import search_view
 from audit_ingest.store.days import on_days, windows
 from audit_ingest.store.filters import ANY_DETECTOR, Filters, content_condition, ordered_conditions
 from audit_ingest.store.partitions import is_partitioned
+from controlplane.fleet.models import Device
 
 SEARCH_SECONDS = 20
 # Text that is common fills a page from this many of the newest events, faster than its index can.
 _PROBED_ROWS = 5000
 _TRIGRAM = re.compile(r"[^\W_]{3}|[^\W_][\W_]+[^\W_]")
 _NEWEST = ("-ts", "-id")
+_DEVICE = Event.device.field
 Position = tuple[datetime, UUID]
 
 
@@ -79,7 +81,9 @@ def newest(filters: Filters, *, before: Position | None, limit: int) -> list[Eve
         found += sorted(matches, key=attrgetter("ts", "id"), reverse=True)[:wanted]
         if len(found) == limit:
             break
-    prefetch_related_objects(found, "device")
+    devices = Device.objects.in_bulk({event.device_id for event in found})
+    for event in found:
+        _DEVICE.set_cached_value(event, devices[event.device_id])
     return found
 
 

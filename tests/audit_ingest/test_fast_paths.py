@@ -59,3 +59,12 @@ def test_large_and_small_batches_store_the_same(acme, machine, chain):
     with acme.inside():
         verification = Verification()
         assert (list(verification), verification.events) == ([], 605)
+
+
+def test_an_export_has_what_a_search_has(acme, machine, chain):
+    now = timezone.now()
+    machine.upload(*Source(seed=1, number=1).lines(200, since=now, until=now))
+    machine.upload(chain.line(dlp_findings=[finding("key")], ts=now.isoformat("T", "seconds")))
+
+    exported = acme.api.get("audit/export").getvalue().splitlines()
+    assert list(map(json.loads, exported)) == acme.api.list("audit/events")

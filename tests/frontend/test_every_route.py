@@ -238,7 +238,8 @@ MORE = {
     "approve/": {"scope": "once", "hours": 8},
     "from-event/<event_id>/": {"scope": "once", "hours": 8},
     "<event_id>/rule/": {"effect": "allow", "match": "call"},
-    "<event_id>/rule": {"effect": "allow"},
+    "<event_id>/rule": {"effect": "allow", "revision": 2},
+    "<event_id>/test": {"revision": 2},
     "<event_id>/test/": {"expect": "deny"},
     "device/v1/exception-requests": {"version": 1, "denial": DENIAL | CALL},
 }
