@@ -3,6 +3,7 @@
 A new route fails here until it has a row in ROUTES, which must list every method that it answers.
 """
 
+import functools
 import re
 
 from django.apps import apps
@@ -17,7 +18,7 @@ from controlplane.orgs.tokens import create_token
 from controlplane.tenancy import TenantModel, tenant
 from tests.frontend.events import DENIAL
 from tests.frontend.world import CALL, NO_CURL, signed_in
-from tests.support.server import custom_pack
+from tests.support.server import custom_pack, sql
 
 HANDLER = ClientHandler(enforce_csrf_checks=False)
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -277,10 +278,16 @@ def ids_of(owner):
     }
 
 
-def rows_of(owner):
+@functools.cache
+def queries_for(org):
+    """Written once, since that takes far longer than running them."""
     models = [model for model in apps.get_models() if issubclass(model, TenantModel)]
+    return [model.objects.order_by("id").query.sql_with_params() for model in models]
+
+
+def rows_of(owner):
     with tenant(owner.org):
-        return [list(model.objects.order_by("id").values()) for model in models]
+        return [sql(query, *params) for query, params in queries_for(owner.org)]
 
 
 def caller(secret=None):
@@ -313,9 +320,9 @@ class Walk:
         cache.clear()
         verbs = set()
 
-        def note_verb(execute, sql, *rest):
-            verbs.add(sql.split()[0])
-            return execute(sql, *rest)
+        def note_verb(execute, query, *rest):
+            verbs.add(query.split()[0])
+            return execute(query, *rest)
 
         with transaction.atomic():
             with connection.execute_wrapper(note_verb):
