@@ -47,16 +47,20 @@ def label_of_key(key_encryption_key: str) -> str:
     return hmac.digest(_derive(key_encryption_key), b"label", "sha256").hex()[:12]
 
 
-def _key(label: str) -> bytes:
+def held_key(label: str) -> str:
     for held in _held_keys():
         if label_of_key(held) == label:
-            return _derive(held)
+            return held
     raise ImproperlyConfigured(
         f"The signing keys were encrypted with the key labelled {label}, but this server has "
         f"{label_of_key(settings.KEY_ENCRYPTION_KEY)}. Restore `key-encryption-key` in the data "
         "folder, or set CHECKREIN_KEY_ENCRYPTION_KEY to its contents. A backup needs the key "
         "that was in use when it was made."
     )
+
+
+def _key(label: str) -> bytes:
+    return _derive(held_key(label))
 
 
 def _held_keys() -> Iterator[str]:

@@ -15,6 +15,7 @@ from django.core.exceptions import ImproperlyConfigured
 from controlplane.key_file import KeyFile, read_key
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+EMBEDDED_DATABASE = "checkrein.sqlite3"
 _SECRET_CHARS = 32
 # A database that has vanished fails a request within seconds, and does not hold its thread.
 _NETWORK_LIMITS = {
@@ -78,7 +79,7 @@ def database() -> dict[str, Any]:
     if not url:
         return {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": _private_file(data_folder() / "checkrein.sqlite3"),
+            "NAME": _private_file(data_folder() / EMBEDDED_DATABASE),
             "CONN_MAX_AGE": None,
             "OPTIONS": {
                 # A deferred transaction that later writes fails at once, whatever the timeout.

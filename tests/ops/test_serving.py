@@ -8,8 +8,10 @@ from urllib.parse import urlsplit
 
 import psycopg
 import pytest
+from django.core.management import CommandError
 from prometheus_client.parser import text_string_to_metric_families
 
+from controlplane import embedded
 from tests.support.laptop import NO_MARKER, denial, eventually
 from tests.support.live import new_database
 from tests.support.operator import Installation, enrolled, needs_postgres, random_keys
@@ -94,7 +96,7 @@ def test_every_log_line_is_json_and_holds_no_secret(org, server):
     lines = server.logged()
     assert all({"time", "level", "logger", "message"} <= line.keys() for line in lines)
     assert {"gunicorn.error", "checkrein.requests"} <= {line["logger"] for line in lines}
-    assert "/invite/<token>" in [line.get("route") for line in lines]
+    assert "/invite/<str:token>" in [line.get("route") for line in lines]
     assert not any(secret in server.log.read_text() for secret in ("5e" * 32, org.token))
 
 
@@ -132,6 +134,7 @@ def test_a_lost_database_gets_503_and_its_return_needs_no_restart(org, server, l
 
 def test_sigterm_lets_an_open_request_finish_and_leaves_nothing(org, server):
     body = json.dumps({"source": NO_MARKER + "# changed\n"}).encode()
+    before = org.api("policies/default")["version"]
     with server.connect() as idle, server.connect() as slow:
         for connection in idle, slow:
             connection.request("GET", "/healthz")
@@ -147,7 +150,8 @@ def test_sigterm_lets_an_open_request_finish_and_leaves_nothing(org, server):
         # A proxy's spare connection is closed, and not waited for.
         assert idle.sock.recv(1) == b""
         slow.send(body)
-        assert slow.getresponse().status == 201
+        published = slow.getresponse()
+        assert (published.status, json.load(published)["version"]) == (200, before + 1)
     assert server.process.wait(timeout=60) == 0
     assert not list(server.log.parent.glob("checkrein-serve-*"))
 
@@ -159,3 +163,11 @@ def test_without_redis_the_server_keeps_the_schedule(server):
     eventually(
         lambda: ("checkrein_rollup_backlog", 0) in [(s.name, s.value) for s in scrape(server)]
     )
+
+
+def test_an_idle_server_keeps_its_embedded_database_from_being_moved(server, monkeypatch):
+    if "DATABASE_URL" in server.environment:
+        pytest.skip("needs SQLite")
+    monkeypatch.setenv("CHECKREIN_DATA", str(server.data))
+    with pytest.raises(CommandError, match="Stop it first"), embedded.stopped():
+        pass

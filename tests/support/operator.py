@@ -1,5 +1,6 @@
 """A live server as its operator has it: flags, a log to read, and the other commands."""
 
+import io
 import json
 import os
 import secrets
@@ -10,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from django.core.management import call_command
 
 from agent_client.sync.enrollment import enroll
 from tests.support.live import SERVER, LiveServer
@@ -20,6 +22,12 @@ needs_postgres = pytest.mark.skipif(not os.environ.get("DATABASE_URL"), reason="
 def random_keys():
     names = "SECRET_KEY", "KEY_ENCRYPTION_KEY", "METRICS_TOKEN"
     return {f"CHECKREIN_{name}": secrets.token_hex(32) for name in names}
+
+
+def run(*arguments):
+    """A command in the test's process, which spares starting Django."""
+    call_command(*map(str, arguments), stdout=(output := io.StringIO()))
+    return output.getvalue()
 
 
 class Installation(LiveServer):

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
 
-from controlplane import safety, startup
+from controlplane import embedded, safety, startup
 from controlplane.orgs.accounts import issue_setup_token
 from controlplane.serving import Server
 
@@ -34,6 +35,8 @@ class Command(BaseCommand):
         address, port = listener.getsockname()[:2]
         safety.refuse_unsafe_serving(address=address, workers=workers)
         safety.require([safety.TAG])
+        if connection.vendor == "sqlite":
+            embedded.mark_in_use()
         startup.migrate()
         safety.require(["keys"])
         token = setup_link and issue_setup_token()
