@@ -48,24 +48,29 @@ def server(tmp_path_factory):
 
 
 class Backup:
-    """Made of a running server, as docs/operations.md says to."""
+    """Made of a running server, and put back in the same database."""
 
     def __init__(self, server, path):
         self.server, self.path = server, path
         self.url = server.environment.get("DATABASE_URL")
         self.file = f"{server.environment['CHECKREIN_DATA']}/checkrein.sqlite3"
         if self.url:
-            subprocess.run([require("pg_dump"), "-Fc", "-f", path, self.url], check=True)
+            self.run("backup", path, "--without-keys")
         else:
             with closing(sqlite3.connect(self.file)) as live, closing(sqlite3.connect(path)) as to:
                 live.backup(to)
 
+    def run(self, *arguments):
+        subprocess.run([SERVER, *arguments], env=self.server.environment, check=True)
+
     def restore(self):
         self.server.stop()
         if self.url:
-            with psycopg.connect(self.url, autocommit=True) as connection:
-                connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-            subprocess.run([require("pg_restore"), "-d", self.url, self.path], check=True)
+            with psycopg.connect(self.url) as connection:
+                connection.execute(
+                    "TRUNCATE orgs_organisation, orgs_user, audit_ingest_event CASCADE"
+                )
+            self.run("restore", self.path)
         else:
             with (
                 closing(sqlite3.connect(self.path)) as copy,
