@@ -1,1 +1,1 @@
-"""`checkrein-server loadtest`. docs/performance.md has the method."""
+"""`checkrein-server loadtest`. docs/load.md has the method."""

@@ -4,11 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, Sum
 from django.db.models.functions import TruncHour
 
 from audit_ingest.loadtest.devices import SimulatedDevice
-from audit_ingest.models import NOT_CALLS, BundleRollup, Event, FindingRollup, HourlyRollup
+from audit_ingest.models import (
+    NOT_CALLS,
+    BundleRollup,
+    Event,
+    FindingRollup,
+    HourlyRollup,
+    PendingCount,
+)
 
 
 def against_receipts(devices: Iterable[SimulatedDevice]) -> dict[str, int]:
@@ -25,6 +32,10 @@ def against_receipts(devices: Iterable[SimulatedDevice]) -> dict[str, int]:
         "duplicated": rows["all"] - found,
         "flagged": rows["flagged"],
     }
+
+
+def unfolded_calls() -> int:
+    return int(PendingCount.objects.aggregate(calls=Sum("count", default=0))["calls"])
 
 
 def rollups_match() -> bool:

@@ -4,6 +4,7 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from itertools import cycle, islice
 from typing import Any
@@ -16,9 +17,9 @@ from audit_ingest import rollups
 from audit_ingest.loadtest import reckoning
 from audit_ingest.loadtest.devices import SimulatedDevice
 from audit_ingest.loadtest.raw_copy import RawCopy, raw_copy
-from audit_ingest.loadtest.scratch import scratch_organisation
-from audit_ingest.loadtest.web import web_workers
+from audit_ingest.loadtest.scratch import scratch_organisation, task_queue
 from audit_ingest.loadtest.wire import Meter, Request, Sender, message
+from audit_ingest.loadtest.workers import celery_worker, web_workers
 
 Report = dict[str, Any]
 
@@ -38,11 +39,18 @@ class Plan:
     devices: int
     connections: int
     copy_connections: int
+    # Whether to start a Celery worker, where there is Redis.
+    celery: bool
 
 
 def run(plan: Plan, *, say: Callable[[str], None]) -> Report:
-    with scratch_organisation() as (_, key):
-        with web_workers(plan.workers) as port, raw_copy(plan.copy_connections) as yardstick:
+    with scratch_organisation() as (org, key):
+        with (
+            task_queue(org) as queue,
+            celery_worker(queue=queue) if plan.celery else nullcontext(),
+            web_workers(plan.workers, queue=queue) as port,
+            raw_copy(plan.copy_connections) as yardstick,
+        ):
             say(f"Enrolling {plan.devices:,} devices in a scratch organisation.")
             fleet = _Fleet(plan, Sender(port), key)
             say("Sending full batches.")
@@ -52,6 +60,7 @@ def run(plan: Plan, *, say: Callable[[str], None]) -> Report:
             say("Polling.")
             report |= fleet.polls(0.2 * plan.seconds)
         say("Counting what was stored, then removing it.")
+        unfolded = reckoning.unfolded_calls()
         rollups.fold_pending()
         return {
             **report,
@@ -59,7 +68,8 @@ def run(plan: Plan, *, say: Callable[[str], None]) -> Report:
             "resent_batches": fleet.resent,
             "throttled": len(fleet.sender.refusals),
             "rollups_match": reckoning.rollups_match(),
-            "setup": asdict(plan) | _circumstances(),
+            "calls_counted_afterwards": unfolded,
+            "setup": asdict(plan) | _circumstances(plan),
         }
 
 
@@ -165,12 +175,20 @@ def _summary(meter: Meter, size: int) -> Report:
     }
 
 
-def _circumstances() -> Report:
+def _rollups_by(plan: Plan) -> str:
+    if plan.celery:
+        return "a Celery worker of the run's own, during the timing"
+    if settings.REDIS_URL:
+        return "the command itself, after the timing"
+    return "the web workers, during the timing"
+
+
+def _circumstances(plan: Plan) -> Report:
     version = ".".join(map(str, connection.get_database_version()))
     report = {
         "cpus": os.cpu_count(),
         "database": f"{connection.display_name} {version}",
-        "rollups_by": "Celery" if settings.REDIS_URL else "the web workers",
+        "rollups_by": _rollups_by(plan),
     }
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:

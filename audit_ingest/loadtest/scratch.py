@@ -3,13 +3,16 @@
 import secrets
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.apps import apps
+from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
+from redis import Redis, RedisError
 
+from audit_ingest.loadtest.wire import LoadError
 from bundles.provisioning import create_organisation
 from controlplane.fleet.enrollment import create_enrollment_key
 from controlplane.orgs.access import Actor
@@ -29,6 +32,7 @@ def scratch_organisation() -> Iterator[tuple[Organisation, str]]:
     # What a run that was killed outright has left behind.
     before = timezone.now() - _ABANDONED_AFTER
     for left in Organisation.objects.filter(slug__startswith=_SLUG, created_at__lt=before):
+        _remove_queue(left.slug)
         _remove(left.slug)
     slug = f"{_SLUG}{secrets.token_hex(8)}"
     try:
@@ -40,6 +44,22 @@ def scratch_organisation() -> Iterator[tuple[Organisation, str]]:
             # An interruption may have left it in the middle of a statement.
             connection.close()
             _remove(slug)
+
+
+@contextmanager
+def task_queue(org: Organisation) -> Iterator[str]:
+    """Yields its name. The installation's workers never see the run's tasks, nor it theirs."""
+    if settings.REDIS_URL:
+        try:
+            with _redis() as redis:
+                redis.ping()
+        except RedisError as error:
+            raise LoadError(f"Redis cannot be used. Check REDIS_URL.\n{error}") from error
+    try:
+        yield org.slug
+    finally:
+        with _undisturbed():
+            _remove_queue(org.slug)
 
 
 def copy_table(org: Organisation) -> str:
@@ -71,6 +91,18 @@ def _remove(slug: str) -> None:
                 model.objects.all()._raw_delete(connection.alias)
         User.objects.filter(email=_owner(slug)).delete()
         org.delete()
+
+
+def _remove_queue(slug: str) -> None:
+    if settings.REDIS_URL:
+        with suppress(RedisError), _redis() as redis:
+            # The queue, and the keys in which Celery notes that it exists.
+            for key in redis.scan_iter(f"*{slug}*", count=1000):
+                redis.delete(key)
+
+
+def _redis() -> Redis:
+    return Redis.from_url(settings.REDIS_URL, socket_connect_timeout=5, socket_timeout=5)
 
 
 def _owner(slug: str) -> str:

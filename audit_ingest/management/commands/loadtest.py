@@ -3,7 +3,9 @@ import os
 import signal
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
 
 from audit_ingest.loadtest.run import Plan, Report, run
 from audit_ingest.loadtest.scratch import ENDING_SIGNALS
@@ -26,10 +28,11 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("--json", action="store_true", dest="as_json")
         add("--seconds", type=int, default=20, help="how long to measure for; 20 by default")
-        add("--workers", type=int, help="web processes; by default one for each CPU, up to 8")
+        add("--workers", type=int, help="web processes; on PostgreSQL, one a CPU, up to 8")
         add("--devices", type=int, default=100, help="100 by default")
         add("--connections", type=int, help="requests at once; by default two for each worker")
         add("--copy-connections", type=int, help="COPYs at once; by default as --connections")
+        add("--no-celery", action="store_true", help="with Redis, leave rollups until the end")
 
     def handle(self, *, as_json: bool, verbosity: int, **options: Any) -> None:
         plan = _plan(options)
@@ -59,12 +62,13 @@ def _plan(options: dict[str, Any]) -> Plan:
         least, most = _BOUNDS[name]
         if not least <= value <= most:
             raise CommandError(f"--{name.replace('_', '-')} must be from {least} to {most:,}.")
-    given.setdefault("workers", min(os.cpu_count() or 1, 8))
+    is_embedded = connection.vendor == "sqlite"
+    given.setdefault("workers", 1 if is_embedded else min(os.cpu_count() or 1, 8))
     given.setdefault("connections", min(2 * given["workers"], given["devices"]))
     given.setdefault("copy_connections", given["connections"])
     if given["connections"] > given["devices"]:
         raise CommandError("A device makes one request at a time. Give more --devices.")
-    return Plan(**given)
+    return Plan(**given, celery=bool(settings.REDIS_URL) and not options["no_celery"])
 
 
 def _in_words(report: Report) -> str:
@@ -87,4 +91,4 @@ Unchanged polls  {polls_per_s:,}/s, which is {poll_to_healthz:.2f} of /healthz
 Acknowledged     {acknowledged:,} events: {lost:,} lost, {duplicated:,} duplicated, \
 {flagged:,} flagged
 Sent again       {resent_batches:,} batches on purpose, {throttled:,} requests after a Retry-After
-Rollups match    {rollups_match}"""
+Rollups match    {rollups_match}. They were made by {setup[rollups_by]}"""
