@@ -61,7 +61,8 @@ class Journal:
                 event["settles"] = call.event_id
             elif event["kind"] == "result" or spool.calls.is_twin(sighting, "output"):
                 return
-            self._append(spool, head, event)
+            # That a denied call ran is the evidence of a broken gate.
+            self._append(spool, head, event, is_notable=bool(call and call.was_denied))
             if event["kind"] == "output":
                 spool.calls.add(sighting, head.seq, "output", event["id"], is_open=False)
 
@@ -249,7 +250,7 @@ class Journal:
                 self._append(spool, head, event)
             path.unlink()
 
-    def _append(self, spool: Spool, head: Head, event: Event) -> None:
+    def _append(self, spool: Spool, head: Head, event: Event, *, is_notable: bool = False) -> None:
         path, today = self._home.audit_log, time.strftime("%Y-%m-%d", time.gmtime())
         if head.log_day != today:
             if head.log_day:
@@ -262,10 +263,10 @@ class Journal:
         )
         log.append(path, line)
         head.log_signature, head.break_unreported = log.signature(path), False
-        self._advance(spool, head, line)
+        self._advance(spool, head, line, is_notable=is_notable)
 
-    def _advance(self, spool: Spool, head: Head, line: bytes) -> None:
+    def _advance(self, spool: Spool, head: Head, line: bytes, *, is_notable: bool = False) -> None:
         head.seq += 1
         head.hash = log.line_hash(line)
         if head.org:
-            spool.enqueue(head, line)
+            spool.enqueue(head, line, is_notable=is_notable)

@@ -1,6 +1,7 @@
 """`spool.db`: the head of the chain, and the events that the server has not acknowledged."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +13,13 @@ from agent_client.audit import calls, log
 
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 2.0
-# A line with all of these tells of nothing unusual, and is the first to go from a full spool.
 _ROUTINE = (
     b'"decision": "allow", "monitored": ""',
     b'"dlp_findings": []',
-    b'"tamper_detected": false, "audit_chain_broken": false',
+)
+# Any other key between these two, such as `exceptions`, tells of something unusual.
+_ROUTINE_END = re.compile(
+    rb'"tamper_detected": false, (?:"settles": "[^"]*", )?"audit_chain_broken": false'
 )
 
 
@@ -54,6 +57,11 @@ _SCHEMA = (
 _MARKS = "CREATE TABLE IF NOT EXISTS marks (org, stream, seq, UNIQUE (org, stream))"
 # Each enrollment has a stream. Those before the last few are long settled.
 _STREAMS_MARKED = 8
+
+
+def is_routine(line: bytes) -> bool:
+    """It tells of nothing unusual, and is the first to go from a full spool."""
+    return all(mark in line for mark in _ROUTINE) and bool(_ROUTINE_END.search(line))
 
 
 class Spool:
@@ -110,8 +118,9 @@ class Spool:
             if values != row:
                 self._db.execute(_SAVE_HEAD, values)
 
-    def enqueue(self, head: Head, line: bytes) -> None:
-        routine = all(mark in line for mark in _ROUTINE)
+    def enqueue(self, head: Head, line: bytes, *, is_notable: bool = False) -> None:
+        """`is_notable`: it matters more than its own text shows."""
+        routine = not is_notable and is_routine(line)
         self._db.execute("INSERT INTO queue VALUES (NULL, ?, ?, ?)", (head.org, routine, line))
         head.queued += 1
         head.queued_bytes += len(line)

@@ -76,7 +76,7 @@ def test_a_used_grant_is_withdrawn_so_that_no_old_file_revives_it(live_org, enro
     before = path.read_bytes()
     assert is_silent(laptop.shell(TOUCH))
     line = laptop.home.audit_log.read_bytes().splitlines()[-1]
-    assert not all(mark in line for mark in spool._ROUTINE), "A full spool would shed it first."
+    assert not spool.is_routine(line), "A full spool would shed it first."
     for _ in range(2):
         laptop.sync()
         assert denial(laptop.shell(TOUCH))

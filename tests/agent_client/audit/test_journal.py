@@ -8,6 +8,7 @@ import pytest
 
 from agent_client import limits
 from agent_client.audit import log, overflow
+from agent_client.audit.calls import Sighting
 from agent_client.audit.events import make_event
 from agent_client.audit.journal import Journal
 from agent_client.audit.spool import Spool
@@ -94,7 +95,7 @@ def test_an_edited_log_is_reported_once_and_the_queue_keeps_the_truth(laptop, jo
 def test_a_line_written_just_before_a_crash_is_queued_once(laptop, journal, monkeypatch):
     record(journal, "first")
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Spool, "enqueue", lambda *_: exit())
+        patch.setattr(Spool, "enqueue", lambda *_, **__: exit())
         record(journal, "second", id="b" * 32)
     record(journal, "second", id="b" * 32)
     record(journal, "third")
@@ -111,6 +112,21 @@ def test_a_full_spool_sheds_allows_first_and_counts_them(laptop):
     assert kept[-1] == "29"
     assert head.shed == 30 - len(kept) > 0
     assert len(laptop.events()) == 30
+
+
+def test_a_full_spool_sheds_results_too_but_not_that_of_a_denied_call(laptop):
+    with closing(Journal(laptop.home, capacity=8000)) as journal:
+        for number in range(30):
+            seen = Sighting(key=bytes([number]), route="user")
+            decision = Decision(Effect.ALLOW if number % 10 else Effect.DENY, subject=str(number))
+            journal.record(make_event(decision, Posture(), kind="tool"), DEVICE, sighting=seen)
+            if number not in (10, 20):
+                ran = Decision(Effect.ALLOW, subject=f"{number} ran")
+                result = make_event(ran, Posture(), kind="result", status="ran")
+                journal.settle(result, DEVICE, seen, proves_it_ran=True)
+        kept = queued(journal)
+    assert kept[:4] == ["0", "0 ran", "10", "20"]
+    assert kept[-2:] == ["29", "29 ran"]
 
 
 def test_an_event_that_can_be_kept_nowhere_is_counted(laptop, journal, monkeypatch):
