@@ -5,15 +5,15 @@ INSTALLED := .venv/.installed
 SERVER_TESTS := tests/controlplane tests/bundles tests/audit_ingest tests/frontend tests/keys tests/e2e tests/ops
 PYTEST := $(BIN)/python -m pytest -q -n 2
 
-.PHONY: run test lint bench agents
+.PHONY: run test lint bench agents faults
 
 run: $(INSTALLED)-server
 	@CHECKREIN_DATA="$${CHECKREIN_DATA:-$(CURDIR)/.data}" exec $(BIN)/checkrein-server serve --port $(PORT)
 
 # The first run needs a package index and the database servers. The second has loopback alone.
 test: lint
-	$(PYTEST) tests/packaging $(if $(DATABASE_URL),$(SERVER_TESTS))
-	env -u DATABASE_URL -u REDIS_URL sh tests/support/offline.sh $(PYTEST) --ignore tests/packaging
+	$(PYTEST) tests/packaging $(if $(DATABASE_URL),tests/faults $(SERVER_TESTS))
+	env -u DATABASE_URL -u REDIS_URL sh tests/support/offline.sh $(PYTEST) --ignore tests/packaging --ignore tests/faults
 
 lint: $(INSTALLED)-dev
 	$(BIN)/ruff check
@@ -23,6 +23,10 @@ lint: $(INSTALLED)-dev
 
 bench: $(INSTALLED)-server
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# Starts a PostgreSQL and a Redis of its own.
+faults: $(INSTALLED)-dev
+	FAULTS=long $(BIN)/python -m pytest -q -s tests/faults
 
 # The real agent CLIs that the tests drive. Needs Node.js 20, and 22 for Kimi.
 agents:
