@@ -6,10 +6,12 @@ Whatever it does not recognise goes on to the view, which gives the same answer 
 from collections.abc import Callable
 from functools import cache
 from typing import Any
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import Error, connection, models
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast, Concat
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotModified
 from django.utils import timezone
 from psycopg import sql
@@ -17,7 +19,10 @@ from psycopg import sql
 from bundles.assignments import FACTS, RENEW_AFTER, etag
 from bundles.device_views import POLL_INTERVALS, held_etags, held_number
 from controlplane.credentials import bearer, hash_secret
+from controlplane.errors import TooFast
+from controlplane.fleet.device_api import too_fast
 from controlplane.fleet.models import Device
+from controlplane.rates.admission import door
 from controlplane.row_security.statements import CREDENTIAL, ORG, org_of_secret
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -30,15 +35,8 @@ _ARGUMENTS = _HASH, _SEQUENCE, _SINCE = "$1", "$2", "$3"
 
 def answer_unchanged_polls(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.path_info != f"/{_ROUTE}" or not (tag := _still_current(request)):
+        if request.path_info != f"/{_ROUTE}" or (response := _answer(request)) is None:
             return get_response(request)
-        response = HttpResponseNotModified(
-            headers={
-                "ETag": tag,
-                "Cache-Control": "private, no-cache",
-                "Checkrein-Poll": POLL_INTERVALS,
-            }
-        )
         response.route = _ROUTE  # type: ignore[attr-defined]
         return response
 
@@ -62,20 +60,39 @@ def install() -> None:
         )
 
 
-def _still_current(request: HttpRequest) -> str | None:
-    """The ETag, if the device holds the assignment that it should."""
-    if request.method != "GET" or not (tags := held_etags(request)):
+def _answer(request: HttpRequest) -> HttpResponseBase | None:
+    if request.method != "GET":
+        return None
+    secret_hash = hash_secret(bearer(request))
+    try:
+        door().check_device(secret_hash)
+        if not (current := _still_current(request, secret_hash)):
+            return None
+        org_id, tag = current
+        door().admit_device(secret_hash, org_id)
+    except TooFast as refusal:
+        response = too_fast(refusal)
+        # The middleware that would add it comes later.
+        response["Content-Length"] = len(response.content)
+        return response
+    headers = {"ETag": tag, "Cache-Control": "private, no-cache", "Checkrein-Poll": POLL_INTERVALS}
+    return HttpResponseNotModified(headers=headers)
+
+
+def _still_current(request: HttpRequest, secret_hash: str) -> tuple[UUID, str] | None:
+    """Its organisation and the ETag, if the device holds the assignment that it should."""
+    if not (tags := held_etags(request)):
         return None
     try:
         held_number(request, "Checkrein-Root")
         sequence = held_number(request, "Checkrein-Sequence")
-        envelope = _current_envelope(hash_secret(bearer(request)), sequence)
+        org_id, _, envelope = _org_and_envelope(secret_hash, sequence).partition(" ")
     except (ValidationError, Error):
         return None
-    return tag if envelope and (tag := etag(envelope)) in tags else None
+    return (UUID(org_id), tag) if envelope and (tag := etag(envelope)) in tags else None
 
 
-def _current_envelope(secret_hash: str, sequence: int) -> str | None:
+def _org_and_envelope(secret_hash: str, sequence: int) -> str:
     since = connection.ops.adapt_datetimefield_value(timezone.now() - RENEW_AFTER)
     given = {_HASH: secret_hash, _SEQUENCE: sequence, _SINCE: since}
     if connection.vendor == "postgresql":
@@ -85,7 +102,7 @@ def _current_envelope(secret_hash: str, sequence: int) -> str | None:
     with connection.cursor() as cursor:
         cursor.execute(query, params)
         row = cursor.fetchone()
-    return str(row[0]) if row else None
+    return (row and row[0]) or ""
 
 
 @cache
@@ -98,4 +115,8 @@ def _query() -> tuple[str, tuple[Any, ...]]:
         assignment__issued_at__gt=RawSQL("%s", [_SINCE]),
     )
     rows = devices.alias(facts=FACTS).filter(assignment__facts=models.F("facts"))
-    return rows.values_list("assignment__envelope").query.sql_with_params()
+    text: models.TextField[str, str] = models.TextField()
+    both = Concat(
+        Cast("org_id", text), models.Value(" "), "assignment__envelope", output_field=text
+    )
+    return rows.values_list(both).query.sql_with_params()

@@ -15,9 +15,12 @@ class ControlPlaneConfig(AppConfig):
     name = "controlplane"
 
     def ready(self) -> None:
+        from controlplane.rates.admission import door
         from controlplane.row_security.checks import check_role, check_tables
         from controlplane.row_security.statements import prepare_connection
 
+        # Now, so that a bad limit stops the start.
+        door()
         connection_created.connect(prepare_connection)
         # Only an app with models is sent these.
         orgs = self.apps.get_app_config("orgs")

@@ -19,3 +19,13 @@ class BadCredential(Exception):
 
 class TooLarge(Exception):
     """A request is past one of the stated limits."""
+
+
+class TooFast(Exception):
+    """A request is past a rate limit. Nothing of it was done."""
+
+    code = "rate_limited"
+
+    def __init__(self, rule: str, *, retry_after: int) -> None:
+        super().__init__(f"{rule} Try again in {retry_after} s.")
+        self.rule, self.retry_after = rule, retry_after

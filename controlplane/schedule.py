@@ -17,6 +17,7 @@ _TICK_SECONDS = 1
 
 def start(lock: Path) -> None:
     """Of the processes that share `lock`, one keeps the schedule. If it dies, another does."""
+    jobs.defer_bursts()
 
     def take_turn() -> None:
         with lock.open("a") as file:

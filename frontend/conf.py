@@ -19,3 +19,19 @@ ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_ADAPTER = "frontend.accounts.Adapter"
 ACCOUNT_FORMS = {"change_password": "frontend.accounts.ChangePasswordForm"}
+
+FAILED_SIGN_IN_SECONDS = 300
+ACCOUNT_RATE_LIMITS = {
+    "login": "30/m/ip",
+    "login_failed": f"10/m/ip,5/{FAILED_SIGN_IN_SECONDS}s/key",
+    "change_password": "5/m/user",
+}
+# Where allauth counts attempts. Every instance sees the database, with or without Redis.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "checkrein_cache",
+        # Past this Django drops live entries too, and at its own 300 a guesser could force that.
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}

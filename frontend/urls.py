@@ -1,6 +1,7 @@
 from allauth.account import views as allauth
 from django.urls import URLPattern, URLResolver, include, path
 
+from frontend.throttle import with_retry_after
 from frontend.views import (
     audit,
     detectors,
@@ -101,9 +102,13 @@ urlpatterns = [
     path("setup/<str:token>", entry.setup, name="setup"),
     path("invite/<str:token>", entry.invitation, name="invitation"),
     # Not allauth's whole URLconf: the rest is sign-up, or needs a mail server.
-    path("accounts/login/", allauth.login, name="account_login"),
+    path("accounts/login/", with_retry_after(allauth.login), name="account_login"),
     path("accounts/logout/", allauth.logout, name="account_logout"),
-    path("accounts/password/", allauth.password_change, name="account_change_password"),
+    path(
+        "accounts/password/",
+        with_retry_after(allauth.password_change),
+        name="account_change_password",
+    ),
     path("orgs/new/", entry.create_org, name="org-create"),
     path("o/<slug:org>/", include(organisation)),
 ]

@@ -5,10 +5,11 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from controlplane.credentials import bearer
+from controlplane.credentials import bearer, hash_secret
 from controlplane.errors import BadCredential
 from controlplane.orgs.access import Actor
 from controlplane.orgs.tokens import authenticate_token
+from controlplane.rates.admission import door
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView
@@ -21,9 +22,12 @@ class TokenAuthentication(BaseAuthentication):
         if not (secret := bearer(request)):
             return None
         try:
-            return None, authenticate_token(secret)
+            actor = authenticate_token(secret)
         except BadCredential as refusal:
+            door().note_refusal(request, hash_secret(secret), refusal)
             raise AuthenticationFailed(str(refusal), refusal.code) from refusal
+        door().admit_api_call(actor.org.id)
+        return None, actor
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

@@ -8,7 +8,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 
 from agent_client.engine.policy import PolicyError
-from controlplane.errors import Conflict, TooLarge
+from controlplane.errors import Conflict, TooFast, TooLarge
 from controlplane.policies.drafts import DraftConflict
 from controlplane.policies.review import FailedTests
 from controlplane.policies.serializers import DraftSerializer, ProblemSerializer
@@ -39,6 +39,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
             return _refusal(409, "conflict", str(error))
         case TooLarge() | django_errors.RequestDataTooBig():
             return _refusal(413, "too_large", str(error))
+        case TooFast():
+            response = _refusal(429, error.code, str(error))
+            response["Retry-After"] = error.retry_after
+            return response
         case exceptions.APIException():
             response = _refusal(error.status_code, str(error.get_codes()), str(error))
             if error.status_code == 401:

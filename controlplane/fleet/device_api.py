@@ -12,9 +12,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse, UnreadablePostE
 from django.views.decorators.csrf import csrf_exempt
 
 from agent_client import limits
-from controlplane.credentials import bearer
-from controlplane.errors import BadCredential, TooLarge
+from controlplane.credentials import bearer, hash_secret
+from controlplane.errors import BadCredential, TooFast, TooLarge
 from controlplane.fleet.devices import authenticate_device
+from controlplane.fleet.models import EnrollmentKey
+from controlplane.rates.admission import door
 from controlplane.tenancy import TenantModel, tenant
 
 View = Callable[..., HttpResponse]
@@ -35,11 +37,13 @@ def device_route(
             if request.method != method:
                 return error(405, "bad_request", f"This route takes {method}.", Allow=method)
             try:
-                holder = authenticate(bearer(request))
+                holder = _admit(request, authenticate)
                 with tenant(holder.org):
                     return view(request, holder, **kwargs)
             except BadCredential as refusal:
                 return error(401, refusal.code, str(refusal), **{"WWW-Authenticate": "Bearer"})
+            except TooFast as refusal:
+                return too_fast(refusal)
             except TooLarge as refusal:
                 return error(413, "too_large", str(refusal))
             except ValidationError as refusal:
@@ -54,6 +58,10 @@ def device_route(
 
 def error(status: int, code: str, detail: str, **headers: str) -> JsonResponse:
     return JsonResponse({"code": code, "detail": detail}, status=status, headers=headers)
+
+
+def too_fast(refusal: TooFast) -> JsonResponse:
+    return error(429, refusal.code, str(refusal), **{"Retry-After": str(refusal.retry_after)})
 
 
 def read_body(request: HttpRequest, *, limit: int) -> bytes:
@@ -80,6 +88,20 @@ def read_report(request: HttpRequest) -> dict[str, Any]:
     if not isinstance(report, dict):
         raise ValidationError("The body must be a JSON object.")
     return report
+
+
+def _admit(request: HttpRequest, authenticate: Callable[[str], TenantModel]) -> TenantModel:
+    secret = bearer(request)
+    secret_hash = hash_secret(secret)
+    door().check_device(secret_hash)
+    try:
+        holder = authenticate(secret)
+    except BadCredential as refusal:
+        door().note_refusal(request, secret_hash, refusal)
+        raise
+    admit = door().admit_enrollment if isinstance(holder, EnrollmentKey) else door().admit_device
+    admit(secret_hash, holder.org_id)
+    return holder
 
 
 def _discard_unread(request: HttpRequest) -> None:

@@ -20,6 +20,7 @@ EXEMPT = {
     "account_emailaddress": "belongs to a user",
     "account_emailconfirmation": "belongs to a user",
     "django_session": "belongs to a user",
+    "checkrein_cache": "counts attempts to sign in",
     "auth_group": "unused",
     "auth_group_permissions": "unused",
     "auth_permission": "unused",

@@ -1,12 +1,6 @@
 import pytest
-from django.core.cache import cache
 
 from tests.frontend.world import Tenant
-
-
-@pytest.fixture(autouse=True)
-def fresh_throttles():
-    cache.clear()
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Keeps one device, organisation or address from starving the rest. See docs/limits.md."""
