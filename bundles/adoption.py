@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Value, When
-from django.db.models.functions import Coalesce
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models.functions import Coalesce, Concat
 
 from bundles.models import Bundle
 from controlplane.fleet.models import Device
@@ -24,9 +24,10 @@ def with_bundles() -> QuerySet[Any]:
     """
     active = Bundle.objects.filter(digest=OuterRef("bundle_digest"))
     # A pair is named by its upper version too, and that is never null.
-    due = Bundle.objects.alias(upper=Coalesce("group_version", "version")).filter(
-        version=OuterRef("wanted_id"), upper=OuterRef("wanted_upper_id")
-    )
+    bundles = Bundle.objects.alias(upper=Coalesce("group_version", "version"))
+    due = bundles.filter(version=OuterRef("wanted_id"), upper=OuterRef("wanted_upper_id"))
+    # To count those that are behind, one set serves every device. `due` is a search for each.
+    known = bundles.values_list(_as_one("digest", "version", "upper"))
     return with_standing(
         Device.objects.select_related("org", "policy", "group__policy")
         .annotate(
@@ -39,10 +40,11 @@ def with_bundles() -> QuerySet[Any]:
             active_group=Subquery(active.values("group_version__policy__slug")),
             active_group_version=Subquery(active.values("group_version__number")),
         )
+        .alias(held_and_wanted=_as_one("bundle_digest", "wanted_id", "wanted_upper_id"))
         .annotate(
             # Empty until a device has asked for that pair.
             wanted_digest=Coalesce(Subquery(due.values("digest")), Value("")),
-            up_to_date=whether(Q(bundle_digest=Subquery(due.values("digest")))),
+            up_to_date=whether(Q(held_and_wanted__in=known)),
             client_too_old=whether(
                 Q(assignment__refused__isnull=False, assignment__refused_by=F("client_version"))
             ),
@@ -58,3 +60,7 @@ def wanted(policy: str, field: str) -> Case:
         When(in_rollout, then=F(f"{policy}__candidate__{field}")),
         default=F(f"{policy}__current_version__{field}"),
     )
+
+
+def _as_one(*fields: str) -> Concat:
+    return Concat(*fields, output_field=TextField())

@@ -46,8 +46,8 @@ class Devices(DeviceView):
     @lists(DeviceSerializer, parameters=[DeviceQuery, PageQuery])
     def get(self, request: Request) -> Response:
         wanted = {key: value for key, value in self.query(DeviceQuery).items() if value is not None}
-        found = list_devices(actor=self.actor).filter(**wanted)
-        return self.page(found, DeviceSerializer, by="enrolled_at")
+        fleet = list_devices(actor=self.actor)
+        return self.page(fleet.filter(**wanted), DeviceSerializer, by="enrolled_at", details=fleet)
 
 
 class DeviceDetail(DeviceView):

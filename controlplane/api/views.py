@@ -59,8 +59,18 @@ class AdminView(APIView):
     def query(self, serializer: SerializerClass) -> dict[str, Any]:
         return _validated(serializer, self.request.query_params)
 
-    def page(self, rows: QuerySet[Any], serializer: SerializerClass, *, by: str) -> Response:
-        """Answer with one page, ordered by the field `by` and cut by position."""
+    def page(
+        self,
+        rows: QuerySet[Any],
+        serializer: SerializerClass,
+        *,
+        by: str,
+        details: QuerySet[Any] | None = None,
+    ) -> Response:
+        """Answer with one page, ordered by the field `by` and cut by position.
+
+        With `details`, `rows` only chooses the ids, and costly columns are read for those alone.
+        """
         query, field = self.query(PageQuery), by.removeprefix("-")
         # Signed, so that only a position which this list wrote ever reaches its query.
         signer = Signer(salt=f"page {self.request.path}")
@@ -71,7 +81,10 @@ class AdminView(APIView):
                 raise serializers.ValidationError({"cursor": ["It is not valid."]}) from error
             beyond = Q(**{f"{field}__{'gt' if field == by else 'lt'}": value})
             rows = rows.filter(beyond | Q(**{field: value}, id__gt=last_id))
-        found = list(rows.order_by(by, "id")[: query["limit"] + 1])
+        rows = rows.order_by(by, "id")[: query["limit"] + 1]
+        if details is not None:
+            rows = details.filter(id__in=list(rows.values_list("id", flat=True))).order_by(by, "id")
+        found = list(rows)
         cursor = None
         if len(found) > query["limit"]:
             found.pop()

@@ -3,17 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import (
-    BooleanField,
-    Case,
-    Exists,
-    OuterRef,
-    Prefetch,
-    Q,
-    QuerySet,
-    Value,
-    When,
-)
+from django.db.models import BooleanField, Case, Prefetch, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from controlplane.fleet.models import GAPS, Change, Device, Gate, GateState
@@ -28,14 +18,13 @@ ACTIVITIES = ("working", "idle", "silent")
 def with_standing(devices: QuerySet[Any]) -> QuerySet[Any]:
     """Adds `activity`, `is_paused`, `has_gap`, and `present_gates` at one more query."""
     now = timezone.now()
-    gates = Gate.objects.filter(device=OuterRef("id"))
     paused = Q(paused_until__gt=now, revoked_at=None)
-    open_gate = Q(Exists(gates.filter(state__in=GAPS)), revoked_at=None)
+    open_gate = _has_gate(state__in=GAPS) & Q(revoked_at=None)
     present = Prefetch("gates", Gate.objects.exclude(state=GateState.ABSENT), "present_gates")
     standing: QuerySet[Any] = devices.annotate(
         activity=Case(
             When(last_seen_at__lt=now - SILENT_AFTER, then=Value("silent")),
-            When(Exists(gates.filter(called_at__gte=now - IDLE_AFTER)), then=Value("working")),
+            When(_has_gate(called_at__gte=now - IDLE_AFTER), then=Value("working")),
             default=Value("idle"),
         ),
         is_paused=whether(paused),
@@ -58,3 +47,8 @@ def list_history(*, actor: Actor, device: Device) -> QuerySet[Change]:
 def whether(condition: Q) -> Case:
     # A bare comparison with NULL would be neither true nor false.
     return Case(When(condition, then=True), default=False, output_field=BooleanField())
+
+
+def _has_gate(**like: object) -> Q:
+    # One set for the whole fleet. EXISTS would be a search for each device.
+    return Q(id__in=Gate.objects.filter(**like).order_by().values("device").distinct())

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
@@ -24,10 +24,8 @@ class Limit:
     What a key has spent is kept as the seconds that it owes, which the clock pays off.
     """
 
-    def __init__(
-        self, name: str, per_minute: int, refusal: str, clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        self.name, self.per_minute, self._refusal, self._clock = name, per_minute, refusal, clock
+    def __init__(self, name: str, per_minute: int, refusal: str) -> None:
+        self.name, self.per_minute, self._refusal = name, per_minute, refusal
         # When each key will owe nothing. The one that was seen longest ago comes first.
         self._clear_at: OrderedDict[str, float] = OrderedDict()
         self._unshared: dict[str, float] = {}
@@ -44,7 +42,7 @@ class Limit:
             if key not in self._clear_at:
                 return
             self._clear_at.move_to_end(key)
-            owed = self._clear_at[key] - self._clock()
+            owed = self._clear_at[key] - time.monotonic()
         each = MINUTE / self.per_minute
         if owed + each > MINUTE + _ROUNDING:
             wait = owed - MINUTE + each * min(_ROOM_ON_RETURN, self.per_minute)
@@ -57,7 +55,7 @@ class Limit:
             return
         seconds = count * MINUTE / self.per_minute
         with self._lock:
-            now = self._clock()
+            now = time.monotonic()
             self._owe(key, max(self._clear_at.get(key, now) - now, 0) + seconds, now)
             self._unshared[key] = self._unshared.get(key, 0) + seconds
 
@@ -70,7 +68,7 @@ class Limit:
     def learn(self, key: str, owed_to_all: float) -> None:
         """It never lowers a debt, since a Redis that has restarted knows less than we do."""
         with self._lock:
-            now = self._clock()
+            now = time.monotonic()
             owed = owed_to_all + self._unshared.get(key, 0)
             self._owe(key, max(owed, self._clear_at.get(key, now) - now), now)
 

@@ -1,6 +1,7 @@
 """Small pieces of the visual system."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from django import template
 from django.template.loader import render_to_string
@@ -47,6 +48,7 @@ _TONE_ICONS = {"good": "circle-check", "warn": "triangle-alert", "bad": "circle-
 
 
 @register.simple_tag
+@lru_cache
 def icon(name: str) -> SafeString:
     sprite = static("frontend/icons.svg")
     return format_html(

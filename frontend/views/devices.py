@@ -50,8 +50,12 @@ def index(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = DeviceSearchForm(request.GET)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        context["page"] = paginate(request, _matching(actor, form))
-        context["grid"] = lay_out(context["page"], standing.hosts_in_fleet(actor=actor))
+        # Ids first, or the database works out every column of the rows that it skips.
+        page = context["page"] = paginate(
+            request, _matching(actor, form).values_list("id", flat=True)
+        )
+        page.object_list = list(list_devices(actor=actor).filter(id__in=list(page)))
+        context["grid"] = lay_out(page, standing.hosts_in_fleet(actor=actor))
     context["has_groups"] = groups.list_groups(actor=actor).exists()
     context["move_form"] = GroupChoiceForm(auto_id="move-%s")
     template = "devices/live.html" if is_live_update(request) else "devices/index.html"
@@ -78,8 +82,9 @@ def regroup(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 def _matching(actor: Actor, form: DeviceSearchForm) -> QuerySet[Any]:
     text = Q()
-    for field in _SEARCHED:
-        text |= Q(**{f"{field}__icontains": form.cleaned_data["q"]})
+    if wanted := form.cleaned_data["q"]:
+        for field in _SEARCHED:
+            text |= Q(**{f"{field}__icontains": wanted})
     found = list_devices(actor=actor).filter(text, DEVICE_FILTERS[form.cleaned_data["show"]])
     return found.filter(group=group) if (group := form.cleaned_data["group"]) else found
 

@@ -1,27 +1,11 @@
 """Each release's own server and client, taken from git, against today's."""
 
 import json
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from tests.support.laptop import CHECKREIN, NO_MARKER, denial, is_silent
 from tests.support.live import LiveServer, new_database
-
-RELEASES = {"0.1.0": "f50be3a"}
-PACKAGES = ("agent_client", "audit_ingest", "bundles", "controlplane", "frontend")
-
-
-@pytest.fixture(params=RELEASES)
-def release(request, tmp_path):
-    archive = tmp_path / "release.tar"
-    command = ["git", "archive", "-o", archive, RELEASES[request.param], *PACKAGES]
-    if subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True).returncode:
-        pytest.skip("needs the repository's history")
-    shutil.unpack_archive(archive, tmp_path / "release")
-    return request.param, {"PYTHONPATH": str(tmp_path / "release")}
 
 
 @pytest.fixture

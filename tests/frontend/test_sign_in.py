@@ -19,8 +19,31 @@ def test_it_returns_to_the_page_asked_for_but_never_to_another_site(client, ours
 def test_guessing_is_throttled_even_once_the_guess_is_right(client, ours):
     for _ in range(5):
         assert "not correct" in client.post(LOGIN, OWNER | {"password": "wrong"}).text
-    assert "Too many failed login attempts" in client.post(LOGIN, OWNER).text
+    refused = client.post(LOGIN, OWNER)
+    assert (refused.status_code, refused["Retry-After"]) == (429, "300")
+    assert "Too many failed login attempts" in refused.text
     assert client.get(ours.url("overview")).status_code == 302
+
+
+def test_an_accounts_count_follows_it_across_addresses_and_host_names(client, ours):
+    for n in range(5):
+        origin = {"REMOTE_ADDR": f"192.0.2.{n}", "HTTP_HOST": f"localhost:{8000 + n}"}
+        assert client.post(LOGIN, OWNER | {"password": "wrong"}, **origin).status_code == 200
+    assert client.post(LOGIN, OWNER).status_code == 429
+    assert client.post(LOGIN, OWNER | {"login": "admin@example.com"}).status_code == 302
+
+
+def test_an_address_that_guesses_at_many_accounts_is_throttled_alone(client, ours):
+    answers = [client.post(LOGIN, OWNER | {"login": f"{n}@example.com"}) for n in range(31)]
+    waits = [(each.status_code, each.get("Retry-After")) for each in answers]
+    assert waits == [(200, None)] * 10 + [(429, "300")] * 20 + [(429, "60")]
+    assert client.post(LOGIN, OWNER, REMOTE_ADDR="192.0.2.1").status_code == 302
+
+
+def test_guessing_the_current_password_is_throttled(ours):
+    answers = [ours.owner.post("/accounts/password/", {"oldpassword": "wrong"}) for _ in range(6)]
+    assert [each.get("Retry-After") for each in answers] == [None] * 5 + ["60"]
+    assert answers[-1].status_code == 429
 
 
 def test_an_inactive_account_is_told_so(client, ours):
