@@ -41,7 +41,8 @@ def statuses(count, request):
 
 def wait_in(response):
     assert (response.status_code, response.json()["code"]) == (429, "rate_limited")
-    assert 1 <= (seconds := int(response["Retry-After"])) <= 60
+    seconds = int(response["Retry-After"])
+    assert 1 <= seconds <= 60
     return seconds
 
 
