@@ -79,7 +79,7 @@ def _fill(actor: Actor, size: int) -> None:
         create_group(actor=actor, slug=f"team-{number}")
     groups = list(Group.objects.select_related("policy"))
     bundles = {
-        (version, group): bundle_for(version, group and group.policy.current_version_id)
+        (version, group): bundle_for(version, group.policy.current_version_id if group else None)
         for version in (policy.version_id_for(0), policy.version_id_for(99))
         for group in (None, *groups)
     }

@@ -94,7 +94,7 @@ def _still_current(request: HttpRequest, secret_hash: str) -> tuple[UUID, str] |
 
 def _org_and_envelope(secret_hash: str, sequence: int) -> str:
     since = connection.ops.adapt_datetimefield_value(timezone.now() - RENEW_AFTER)
-    given = {_HASH: secret_hash, _SEQUENCE: sequence, _SINCE: since}
+    given: dict[str, Any] = {_HASH: secret_hash, _SEQUENCE: sequence, _SINCE: since}
     if connection.vendor == "postgresql":
         query, params = f"SELECT {_FUNCTION}(%s, %s, %s)", list(given.values())
     else:
@@ -108,7 +108,7 @@ def _org_and_envelope(secret_hash: str, sequence: int) -> str:
 @cache
 def _query() -> tuple[str, tuple[Any, ...]]:
     # A credential's lookup: the token's hash is what names the tenant.
-    devices = models.QuerySet(Device).filter(
+    devices: models.QuerySet[Device] = models.QuerySet(Device).filter(
         secret_hash=RawSQL("%s", [_HASH]),
         revoked_at=None,
         assignment__sequence__gte=RawSQL("%s", [_SEQUENCE]),

@@ -1,7 +1,7 @@
 from typing import Any
 
 from celery.signals import worker_init
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.core import checks
 from django.core.management import call_command
 from django.db import connection
@@ -23,7 +23,7 @@ class ControlPlaneConfig(AppConfig):
         door()
         connection_created.connect(prepare_connection)
         # Only an app with models is sent these.
-        orgs = self.apps.get_app_config("orgs")
+        orgs = apps.get_app_config("orgs")
         pre_migrate.connect(_before_migrating, sender=orgs)
         post_migrate.connect(_after_migrating, sender=orgs)
         worker_init.connect(_before_working)

@@ -50,4 +50,4 @@ def _trust_quiet_connection() -> None:
         waiting = select.poll()
         waiting.register(database.connection.fileno(), select.POLLIN)
         if not waiting.poll(0):
-            database.health_check_done = True
+            database.health_check_done = True  # type: ignore[attr-defined]

@@ -30,7 +30,7 @@ def start(lock: Path) -> None:
 
 def keep(*, until: Event) -> None:
     """Run every task now, and again whenever it is due."""
-    schedules = {
+    schedules: dict[str, Any] = {
         str(entry["task"]): maybe_schedule(cast(Any, entry["schedule"]), app=app)
         for entry in settings.CELERY_BEAT_SCHEDULE.values()
     }

@@ -68,8 +68,8 @@ def miscounted_days(since: date | None) -> Iterator[tuple[date, int, int]]:
     spans = Span.objects.filter(day__gte=since) if since else Span.objects.all()
     for day in spans.order_by("day").values_list("day", flat=True).distinct():
         stored = spans.filter(day=day).values("org").annotate(n=Sum("events"), side=Value(0))
-        found = Event.objects.filter(between(day, day)).values("org")
-        found = found.annotate(n=Count("ts"), side=Value(1))
+        events = Event.objects.filter(between(day, day))
+        found = events.values("org").annotate(n=Count("ts"), side=Value(1))
         # One statement, so that a batch which arrives meanwhile is in both or in neither.
         counts = dict(stored.values_list("side", "n").union(found.values_list("side", "n")))
         if counts.get(0, 0) != counts.get(1, 0):

@@ -90,7 +90,7 @@ def newest(filters: Filters, *, before: Position | None, limit: int) -> list[Eve
 def held_back(condition: Q, *, rules: int, examples: int) -> list[HeldRule]:
     """What monitor mode held back among these events, which must be bounded in time."""
     held = Event.objects.filter(~Q(monitored=""), condition)
-    rows = held.values_list("policy_id", "monitored").annotate(
+    rows = held.values("policy_id", "monitored").annotate(
         calls=Count("id"),
         people=Count("user", distinct=True),
         devices=Count("device", distinct=True),
@@ -98,7 +98,17 @@ def held_back(condition: Q, *, rules: int, examples: int) -> list[HeldRule]:
     )
     latest = held.defer("line").order_by(*_NEWEST)
     return [
-        HeldRule(*row, list(latest.filter(policy_id=row[0], monitored=row[1])[:examples]))
+        HeldRule(
+            rule=row["policy_id"],
+            decision=row["monitored"],
+            calls=row["calls"],
+            people=row["people"],
+            devices=row["devices"],
+            last_at=row["last_at"],
+            examples=list(
+                latest.filter(policy_id=row["policy_id"], monitored=row["monitored"])[:examples]
+            ),
+        )
         for row in rows.order_by("-calls", "policy_id")[:rules]
     ]
 

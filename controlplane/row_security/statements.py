@@ -8,7 +8,7 @@ import re
 from typing import Any, Self
 
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.postgresql.base import Cursor
+from django.db.backends.postgresql.base import Cursor  # type: ignore[attr-defined]
 from psycopg import sql
 
 from controlplane.tenancy import Lookup, current_entitlement
