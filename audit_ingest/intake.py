@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from audit_ingest import evidence, exception_uses, rollups, store
 from audit_ingest.models import UNPLACED, Event, Flag, Stream
-from audit_ingest.parsing import claimed_time, parse_line
+from audit_ingest.parsing import parse_line
 from audit_ingest.tasks import update_rollups
 from controlplane import jobs
 from controlplane.fleet.models import Device
@@ -82,21 +82,13 @@ def _extend(stream: Stream, events: list[Event]) -> list[Event]:
     events.sort(key=lambda event: event.seq)
     if not _continues(stream, events):
         known = store.stored_ids(stream, events)
-        events = [e for e in events if e.id not in known and not _has_expired(stream, e)]
+        events = [event for event in events if event.id not in known]
         _flag(stream, [event for event in events if event.seq])
     if events and events[-1].seq > stream.head_seq:
         stream.head_seq, stream.head_hash = events[-1].seq, events[-1].hash
         stream.save(update_fields=["head_seq", "head_hash"])
     store.note_spans(stream, events)
     return events
-
-
-def _has_expired(stream: Stream, event: Event) -> bool:
-    """A resend of what retention has removed. A clone's new event may have as low a place."""
-    if not 0 < event.seq <= stream.expired_seq:
-        return False
-    claimed = claimed_time(event.claimed_ts)
-    return claimed is not None and claimed < event.ts
 
 
 def _continues(stream: Stream, events: list[Event]) -> bool:

@@ -126,8 +126,9 @@ def count_findings(event: Event) -> Iterator[Row]:
 
 
 def fold_pending() -> None:
+    """As much as is pending now. What comes meanwhile has its own message, and waits its turn."""
     for series in (_DECISIONS, _FINDINGS, _BUNDLES):
-        while series.pending.objects.exists():
+        for _ in range(0, series.pending.objects.count(), _ROWS_A_TRANSACTION):
             series.fold_some()
 
 

@@ -103,14 +103,22 @@ def _absent(stream: Stream, first: int, last: int, *, was_known: bool) -> Iterat
     if last > stream.expired_seq:
         # Retention may have passed since this stream was read.
         stream.refresh_from_db(fields=["expired_seq"])
-    if (first := max(first, stream.expired_seq + 1)) <= last:
-        yield Problem(
-            kind="never_arrived" if was_known else "missing",
-            detail="Flagged as a gap on arrival." if was_known else "Stored once, and gone.",
-            stream=stream.key,
-            first_seq=first,
-            last_seq=last,
-        )
+    if first <= (expired := min(last, stream.expired_seq)):
+        # A clock that went back lets a later place expire before those that are still kept.
+        for span in store.short_spans(stream, first, expired, since=first_day_kept(current_org())):
+            yield _hole(stream, max(first, span.first_seq), min(expired, span.last_seq))
+    if last > stream.expired_seq:
+        yield _hole(stream, max(first, stream.expired_seq + 1), last, was_known=was_known)
+
+
+def _hole(stream: Stream, first: int, last: int, *, was_known: bool = False) -> Problem:
+    return Problem(
+        kind="never_arrived" if was_known else "missing",
+        detail="Flagged as a gap on arrival." if was_known else "Stored once, and gone.",
+        stream=stream.key,
+        first_seq=first,
+        last_seq=last,
+    )
 
 
 def _altered(event: Event, detail: str) -> Problem:

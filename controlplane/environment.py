@@ -107,6 +107,9 @@ def redis_url() -> str:
             "REDIS_URL must look like redis://host:6379/0 (rediss:// for TLS). "
             "Unset it to run background work in the web process."
         )
+    if url.lower().startswith("rediss:") and "ssl_cert_reqs=" not in url:
+        # Celery would otherwise accept any certificate.
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
     return url
 
 

@@ -7,15 +7,11 @@ from contextlib import contextmanager
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 
-from controlplane.row_security.checks import check_role
-
 _ADVISORY_LOCK = int.from_bytes(b"chkrein")
 
 
 def migrate() -> None:
     try:
-        if problems := check_role():
-            raise CommandError(problems[0].msg)
         with _only_migrator():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     except OperationalError as error:

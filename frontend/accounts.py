@@ -1,5 +1,6 @@
 """Fits allauth to a server with no open sign-up and no mail."""
 
+from ipaddress import IPv4Address
 from typing import Any
 
 from allauth.account import forms
@@ -10,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from controlplane.rates.address import caller_ip
 from frontend.forms import PASSWORD_HELP
 from frontend.throttle import note_lockout
 
@@ -17,6 +19,10 @@ from frontend.throttle import note_lockout
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def get_client_ip(self, request: HttpRequest) -> str:
+        # allauth fails if fewer proxies name the caller than CHECKREIN_PROXIES says.
+        return str(caller_ip(request) or IPv4Address(0))
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("home")

@@ -54,7 +54,10 @@ class EventRuleForm(FromEventForm):
     reason = forms.CharField(required=False, max_length=500, help_text="The agent is told this.")
 
     def fit(self, call: Rebuilt) -> None:
-        labels = {match.key: match.label for match in list_matches(call)}
+        matches = list_matches(call)
+        # A key can hold a device's text.
+        self.keys = {spelled(match.key): match.key for match in matches}
+        labels = {spelled(match.key): match.label for match in matches}
         self.offer("match", labels)
         is_stopped = call.effect in (Effect.DENY, Effect.ASK)
         self.initial = {
@@ -62,6 +65,10 @@ class EventRuleForm(FromEventForm):
             "effect": "allow" if is_stopped else "deny",
             "match": next(iter(labels), ""),
         }
+
+    def arguments(self) -> dict[str, Any]:
+        values = super().arguments()
+        return {**values, "match": self.keys.get(values["match"], "")}
 
 
 class EventTestForm(FromEventForm):

@@ -19,9 +19,8 @@ from audit_ingest.loadtest.wire import LoadError
 from controlplane.celery import app
 
 # Not 0, which is off: counting requests is part of what a request costs.
-_RATES = {
-    f"CHECKREIN_{name}_RATE": str(10**9) for name in ("DEVICE", "ORG", "EVENT", "API", "ENROLL")
-}
+_LIMITS = "DEVICE_RATE", "ORG_RATE", "EVENT_RATE", "API_RATE", "ENROLL_RATE", "ORG_UPLOADS"
+_RATES = {f"CHECKREIN_{name}": str(10**9) for name in _LIMITS}
 _START_SECONDS = 120
 _STOP_SECONDS = 15
 _LOG_BYTES = 3000

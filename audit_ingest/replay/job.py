@@ -51,10 +51,15 @@ def nudge(replay_id: UUID) -> None:
 
 
 def run(org: Organisation, replay_id: UUID) -> None:
-    """Does nothing unless the replay is waiting. One that was abandoned starts again."""
+    """Does nothing unless the replay is waiting. One that was abandoned starts again.
+
+    An organisation's replays take turns, so that they cannot hold every Celery process.
+    """
     with tenant(org), transaction.atomic():
+        org.lock()
         replay = waiting().select_for_update().filter(id=replay_id).first()
-        if replay is None:
+        running = Replay.objects.filter(state=_State.RUNNING).exclude(id__in=waiting())
+        if replay is None or (settings.REDIS_URL and running.exists()):
             return
         replay.state, replay.progress, replay.alive_at = _State.RUNNING, 0, timezone.now()
         replay.attempt += 1
@@ -88,6 +93,10 @@ class _Attempt:
 
     def end(self, state: str, **fields: Any) -> None:
         self._write(state=state, source="", finished_at=timezone.now(), **fields)
+        if settings.REDIS_URL:
+            with tenant(self._org):
+                for following in waiting().order_by("created_at")[:1]:
+                    nudge(following.id)
 
     def _write(self, **fields: Any) -> bool:
         with tenant(self._org):

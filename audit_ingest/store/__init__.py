@@ -6,6 +6,7 @@ from audit_ingest.store.chains import (
     links_at,
     miscounted_days,
     note_spans,
+    short_spans,
     stored_ids,
 )
 from audit_ingest.store.days import start_of
@@ -38,6 +39,7 @@ __all__ = [
     "newest",
     "note_spans",
     "settle",
+    "short_spans",
     "start_of",
     "stored_ids",
 ]

@@ -63,6 +63,15 @@ def events_of(stream: Stream) -> Iterator[Event]:
             beyond = Q(seq__gte=seq) & (Q(seq__gt=seq) | Q(id__gt=last_id))
 
 
+def short_spans(stream: Stream, first: int, last: int, *, since: date | None) -> Iterator[Span]:
+    """Of the spans that reach between these places, those that have lost an event."""
+    spans = stream.spans.filter(first_seq__lte=last, last_seq__gte=first)
+    for span in spans.filter(day__gte=since or date.min).order_by("first_seq"):
+        held = _between(stream, span.first_seq, span.last_seq).filter(between(span.day, span.day))
+        if held.count() < span.events:
+            yield span
+
+
 def miscounted_days(since: date | None) -> Iterator[tuple[date, int, int]]:
     """Each day whose events are not as many as intake stored, with both numbers."""
     spans = Span.objects.filter(day__gte=since) if since else Span.objects.all()

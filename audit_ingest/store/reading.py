@@ -1,6 +1,7 @@
 """Finds events: by filters, newest first, or one by one."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -68,12 +69,13 @@ def newest(filters: Filters, *, before: Position | None, limit: int) -> list[Eve
         filters.detector not in ("", ANY_DETECTOR) or _TRIGRAM.search(filters.q)
     )
     found: list[Event] = []
+    deadline = time.monotonic() + SEARCH_SECONDS
     for number, window in enumerate(windows(filters.since, until)):
         wanted = limit - len(found)
         matches: set[Event] = set()
-        with _time_limit():
-            for condition in conditions:
-                rows = Event.objects.filter(window, older, condition).defer("line")
+        for condition in conditions:
+            rows = Event.objects.filter(window, older, condition).defer("line")
+            with _time_limit(deadline):
                 if is_indexed:
                     matches.update(_by_content(rows, content, wanted, probes=number == 0))
                 else:
@@ -130,14 +132,15 @@ def _by_content(rows: QuerySet[Event], content: Q, wanted: int, *, probes: bool)
 
 
 @contextmanager
-def _time_limit() -> Iterator[None]:
+def _time_limit(deadline: float) -> Iterator[None]:
     if not is_partitioned():
         yield
         return
     try:
         with transaction.atomic():
             with connection.cursor() as cursor:
-                cursor.execute("SET LOCAL statement_timeout = %s", [int(SEARCH_SECONDS * 1000)])
+                left = max(int((deadline - time.monotonic()) * 1000), 1)
+                cursor.execute("SET LOCAL statement_timeout = %s", [left])
             yield
     except OperationalError as error:
         if not isinstance(error.__cause__, QueryCanceled):

@@ -7,6 +7,7 @@ applies. The server's role is a member of that role, so a restrictive policy hol
 from datetime import datetime
 from uuid import UUID
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
@@ -18,7 +19,10 @@ VIEW = f"{TABLE}_search"
 
 
 def newest_places(rows: QuerySet[Event], limit: int) -> list[tuple[datetime, UUID]]:
-    query, params = rows.values_list("ts", "id").query.sql_with_params()
+    try:
+        query, params = rows.values_list("ts", "id").query.sql_with_params()
+    except EmptyResultSet:
+        return []
     with connection.cursor() as cursor:
         # The view takes the table's name. OFFSET keeps the planner from walking the time index.
         cursor.execute(
@@ -39,12 +43,13 @@ def install() -> None:
                 EXISTS (SELECT FROM pg_views
                     WHERE viewname = %(view)s AND viewowner = 'pg_database_owner'),
                 (SELECT count(*) = 2 FROM pg_policies WHERE tablename = %(table)s AND
-                    (policyname = 'search'
-                        OR policyname = 'server' AND roles = ARRAY[current_user]))
+                    (policyname = 'search' OR policyname = 'server' AND roles = ARRAY[owner])),
+                quote_ident(owner)
+            FROM pg_database, pg_get_userbyid(datdba) AS owner WHERE datname = current_database()
             """,
             {"table": TABLE, "view": VIEW},
         )
-        has_table, owns_database, has_view, has_policies = cursor.fetchone()
+        has_table, owns_database, has_view, has_policies, owner = cursor.fetchone()
         if not has_table or (has_view and has_policies):
             return
         remove()
@@ -52,7 +57,7 @@ def install() -> None:
         if owns_database:
             cursor.execute(
                 f"""
-                CREATE POLICY server ON {TABLE} AS RESTRICTIVE TO CURRENT_USER USING ({IS_OURS});
+                CREATE POLICY server ON {TABLE} AS RESTRICTIVE TO {owner} USING ({IS_OURS});
                 CREATE POLICY search ON {TABLE} FOR SELECT TO pg_database_owner USING (true);
                 GRANT SELECT ON {TABLE} TO pg_database_owner;
                 ALTER VIEW {VIEW} OWNER TO pg_database_owner

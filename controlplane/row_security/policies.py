@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.apps import apps
-from django.db import connection, transaction
+from django.core.management import CommandError
+from django.db import OperationalError, connection, transaction
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from controlplane.row_security.statements import CURRENT_CREDENTIAL, CURRENT_ORG
 from controlplane.tenancy import TenantModel
 
 IS_OURS = f"org_id = {CURRENT_ORG}"
+_LOCK_ATTEMPTS, _LOCK_MS = 15, 2000
 
 
 class Table(NamedTuple):
@@ -64,10 +67,23 @@ def install() -> None:
 
 def lift() -> None:
     """For migrations, which must see every organisation's rows. `install` undoes it."""
-    with connection.cursor() as cursor:
-        for table in tenant_tables():
-            if table.is_forced and not table.is_partition:
-                cursor.execute(f'ALTER TABLE "{table.name}" NO FORCE ROW LEVEL SECURITY')
+    forced = [table for table in tenant_tables() if table.is_forced and not table.is_partition]
+    changes = "".join(f'ALTER TABLE "{each.name}" NO FORCE ROW LEVEL SECURITY;' for each in forced)
+    # Requests queue behind these locks and may deadlock with them, so give way and try again.
+    for _ in range(_LOCK_ATTEMPTS):
+        try:
+            with transaction.atomic(), connection.cursor() as cursor:
+                cursor.execute(f"SET LOCAL lock_timeout = '{_LOCK_MS}ms'; {changes}")
+                cursor.execute("SET LOCAL lock_timeout = DEFAULT")
+        except OperationalError as error:
+            if not isinstance(error.__cause__, LockNotAvailable | DeadlockDetected):
+                raise
+        else:
+            return
+    raise CommandError(
+        "Nothing was migrated, because a long query or a backup holds a table. "
+        "Try again when it has ended."
+    )
 
 
 def _missing(table: Table) -> Iterator[str]:

@@ -222,6 +222,19 @@ def test_repeated_messages_run_it_once(acme, machine):
     assert (done.state, done.attempt, done.result["calls"], done.source) == ("done", 1, 1, "")
 
 
+def test_an_organisation_holds_one_celery_process_at_a_time(acme, globex, settings, monkeypatch):
+    settings.REDIS_URL, messages = "redis://unused", []
+    monkeypatch.setattr(job.jobs, "after_commit", lambda name, *args: messages.append(args))
+    first, second, theirs = stored(acme, state="running"), stored(acme), stored(globex)
+    job.run(acme.org, second.id), job.run(globex.org, theirs.id)
+    assert (reloaded(acme, second).state, reloaded(globex, theirs).state) == ("queued", "done")
+
+    job._Attempt(acme.org, first).end("done")
+    (message,) = messages
+    run_replay(*message)
+    assert reloaded(acme, second).state == "done"
+
+
 def test_progress_rises_and_a_superseded_worker_writes_nothing(acme, machine, monkeypatch):
     record(machine, *(shell(f"ls {n}") for n in range(6)))
     waiting, seen, decode = stored(acme), [], judging.decode

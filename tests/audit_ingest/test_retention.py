@@ -1,3 +1,4 @@
+import copy
 from datetime import timedelta
 
 import pytest
@@ -5,7 +6,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from audit_ingest import store
-from audit_ingest.models import HourlyRollup
+from audit_ingest.models import Event, HourlyRollup
 from audit_ingest.store.partitions import partitions
 from audit_ingest.tasks import catch_up_rollups, expire_events
 from audit_ingest.verification import Verification
@@ -58,7 +59,8 @@ def test_a_partition_is_dropped_once_nobody_keeps_any_of_it(postgres, acme, glob
         return {age for age in AGES if any(p.first <= today - timedelta(age) < p.end for p in held)}
 
     # Other tests may have left one that spans these days.
-    store.drop_expired({org.org: timezone.now().date() for org in (acme, globex)})
+    later = timezone.now().date() + timedelta(days=2)
+    store.drop_expired({org.org: later for org in (acme, globex)})
     fill(acme), fill(globex)
     keep(acme, 2), keep(globex, 35)
     expire_events()
@@ -67,13 +69,26 @@ def test_a_partition_is_dropped_once_nobody_keeps_any_of_it(postgres, acme, glob
     assert (ages(acme), ages(globex)) == ([0, 1], [0, 1, 29, 31])
 
 
-def test_what_has_expired_does_not_come_back_with_a_resend(acme):
-    machine, chain, lines = fill(acme)
+def test_a_clones_late_event_is_stored_though_its_place_has_expired(acme, machine, chain):
+    clone = copy.copy(chain)
+    machine.upload(*chain.lines(3, ts=moment(days=-40), subject="40"))
     keep(acme, 30)
     expire_events()
 
-    assert machine.upload(*lines, chain.line(subject="0"))["stored"] == 1
-    assert [event["flag"] for event in acme.api.list("audit/events")] == [""] * 4
+    late = clone.line(ts=moment(days=-35), subject="35")
+    assert [machine.upload(late)["stored"] for _ in range(2)] == [1, 0]
+    assert ages(acme) == [35]
+
+
+def test_a_back_dated_event_that_expires_excuses_no_other(acme, machine, chain):
+    machine.upload(*chain.lines(4), chain.line(ts=moment(days=-9)), chain.line())
+    keep(acme, 2)
+    expire_events()
+    with acme.inside():
+        assert list(Verification()) == []
+        Event.objects.filter(seq=2).delete()
+        missing = [(p.first_seq, p.last_seq) for p in Verification() if p.kind == "missing"]
+    assert (2, 2) in missing
 
 
 def test_a_stream_goes_on_unflagged_after_all_of_it_has_expired(acme, machine, chain):

@@ -10,6 +10,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from audit_ingest import rollups
 from audit_ingest.rollups import totals
 from audit_ingest.tasks import catch_up_rollups
 from controlplane import jobs
@@ -49,6 +50,20 @@ def test_tasks_that_race_with_intake_count_each_event_once(acme, machine):
     results = at_once(*uploads, catch_up_rollups, catch_up_rollups)
     assert not [result for result in results if isinstance(result, Exception)]
     assert counts(acme) == {"allow": 40}
+
+
+def test_a_task_ends_though_counts_keep_coming(acme, machine, chain, monkeypatch):
+    monkeypatch.setattr(jobs, "after_commit", lambda *nudge: None)
+    machine.upload(chain.line())
+    fold, more = rollups._Series.fold_some, chain.lines(20)
+
+    def fold_as_another_arrives(series):
+        fold(series)
+        machine.upload(more.pop(0))
+
+    monkeypatch.setattr(rollups._Series, "fold_some", fold_as_another_arrives)
+    catch_up_rollups()
+    assert counts(acme) == {"allow": 1}
 
 
 def test_intake_does_not_wait_for_a_hung_redis_and_beat_catches_up(

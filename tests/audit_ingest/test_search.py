@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from tests.support.server import Chain
+from tests.support.server import Chain, moment
 
 
 def subjects(org, **filters):
@@ -119,3 +119,9 @@ def test_no_csv_cell_can_act_as_a_formula(acme, chain, text):
 def test_an_unknown_export_format_names_the_known_ones(acme):
     response = acme.api.get("audit/export", **{"as": "xml"})
     assert (response.status_code, response.json()["detail"]) == (400, "as: Use csv or ndjson.")
+
+
+@pytest.mark.parametrize("filters", [{"q": "deploy"}, {"detector": "aws"}], ids=str)
+def test_an_unknown_device_has_no_events_on_any_day(acme, machine, chain, filters):
+    machine.upload(chain.line(ts=moment(days=-9), subject="deploy"), chain.line(subject="deploy"))
+    assert subjects(acme, device="mistyped", **filters) == []

@@ -1,5 +1,7 @@
 import logging
+import ssl
 
+import kombu
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
@@ -76,3 +78,16 @@ def test_a_bad_setting_is_named_and_its_password_is_not(monkeypatch, variable, v
 def test_a_link_in_a_logged_path_is_redacted():
     record = logging.makeLogRecord({"msg": "Error: /setup/%s", "args": (new_secret("setup"),)})
     assert RedactingFormatter().format(record) == "Error: /setup/ckr_setup_[redacted]"
+
+
+@pytest.mark.parametrize(
+    ("query", "mode"),
+    [
+        ("", ssl.CERT_REQUIRED),
+        ("?ssl_ca_certs=/etc/ca.pem", ssl.CERT_REQUIRED),
+        ("?ssl_cert_reqs=none", ssl.CERT_NONE),
+    ],
+)
+def test_celery_verifies_the_certificate_of_redis_unless_told_not_to(monkeypatch, query, mode):
+    monkeypatch.setenv("REDIS_URL", f"rediss://redis.example.com/0{query}")
+    assert kombu.Connection(environment.redis_url()).ssl["ssl_cert_reqs"] == mode

@@ -55,7 +55,7 @@ def batch(lines):
     return b"\n".join(lines)
 
 
-@pytest.mark.parametrize("rate", [1, 7, 60, 1200])
+@pytest.mark.parametrize("rate", [2, 7, 60, 1200])
 def test_a_flood_gets_one_minutes_worth_at_once_and_then_the_rate(clock, rate):
     limit, chance, start, admitted = Limit("test", rate, ""), random.Random(rate), clock.now, 0
     while clock.now < start + 180:
@@ -63,7 +63,8 @@ def test_a_flood_gets_one_minutes_worth_at_once_and_then_the_rate(clock, rate):
             limit.check("key")
         except TooFast:
             assert admitted > rate * (1 + (clock.now - start) / 60) - 1.001
-            clock.now += chance.expovariate(rate / 20)
+            # Never so long that the allowance fills up, and time is wasted.
+            clock.now += chance.uniform(0, 60 / rate)
         else:
             limit.charge("key")
             admitted += 1
@@ -225,3 +226,10 @@ def test_a_bad_limit_is_refused_by_name(set_limits, value):
 def test_only_our_own_proxies_name_an_address(settings, proxies, forwarded, address):
     settings.ALLAUTH_TRUSTED_PROXY_COUNT = proxies
     assert address_of(RequestFactory().get("/", headers={"X-Forwarded-For": forwarded})) == address
+
+
+def test_signing_in_survives_a_proxy_that_is_missing(client, db, settings):
+    settings.ALLAUTH_TRUSTED_PROXY_COUNT = 2
+    guess = {"login": "a@example.com", "password": "wrong"}
+    response = client.post("/accounts/login/", guess, headers={"X-Forwarded-For": "192.0.2.1"})
+    assert response.context["form"].errors

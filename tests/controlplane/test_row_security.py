@@ -2,14 +2,16 @@
 
 import pytest
 from django.apps import apps
+from django.core.management import call_command
 from django.db import ProgrammingError, connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
 
 from audit_ingest.store import partitions, search_view
 from controlplane.fleet.models import Device
 from controlplane.policies.models import Policy
 from controlplane.row_security import checks, policies
 from controlplane.tenancy import TenantModel
-from tests.support.server import Chain, sql
+from tests.support.server import Chain, at_once, sql
 
 pytestmark = pytest.mark.usefixtures("postgres")
 
@@ -62,6 +64,33 @@ def test_a_missing_policy_is_named_and_migrating_puts_it_back(damage):
     (problem,) = checks.check_tables()
     assert "fleet_device" in problem.msg
     policies.install()
+    assert checks.check_tables() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_nobody_sees_the_wall_lifted_and_a_failed_migration_leaves_it_up(monkeypatch):
+    seen_meanwhile = []
+
+    def fail(*args, **kwargs):
+        assert checks.check_tables()
+        seen_meanwhile.extend(at_once(checks.check_tables))
+        raise RuntimeError("cut short")
+
+    monkeypatch.setattr(MigrationExecutor, "migrate", fail)
+    with pytest.raises(RuntimeError, match="cut short"):
+        call_command("migrate", "audit_ingest", "0007", verbosity=0)
+    assert seen_meanwhile == [[]]
+    assert checks.check_tables() == []
+    assert sql(f"SELECT * FROM {search_view.VIEW}") == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_migration_gives_way_to_a_long_reader(monkeypatch):
+    monkeypatch.setattr(policies, "_LOCK_MS", 10)
+    with transaction.atomic():
+        sql("SELECT * FROM fleet_device")
+        (refusal,) = at_once(lambda: call_command("migrate", "audit_ingest", "0007", verbosity=0))
+    assert "Nothing was migrated" in str(refusal)
     assert checks.check_tables() == []
 
 

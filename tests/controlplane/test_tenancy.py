@@ -30,9 +30,11 @@ EXEMPT = {
 WRITES_SQL = [
     "controlplane/tenancy.py",
     "controlplane/startup.py",
+    "controlplane/management/commands/migrate.py",
     "controlplane/row_security",
     "bundles/unchanged_poll.py",
     "audit_ingest/store",
+    "audit_ingest/backups",
     "audit_ingest/loadtest",
     "audit_ingest/migrations/0007_partitions.py",
 ]

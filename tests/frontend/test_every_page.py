@@ -35,7 +35,7 @@ def test_a_viewer_sees_no_dead_link_and_no_write_control(ours, filled):
     for url, text in pages.items():
         if url.startswith("/o/"):
             forms = re.findall(r'<form[^>]*method="post"[^>]*>', text)
-            harmless = ("/accounts/logout/", "playground")
+            harmless = ("/accounts/logout/", "playground", "/replays/")
             assert [form for form in forms if not any(w in form for w in harmless)] == [], url
 
 

@@ -35,7 +35,8 @@ def test_no_view_of_the_fleet_costs_a_query_for_each_device(ours):
         return pages + [queries(api.get, "devices", **each) for each in filters]
 
     grow(0)
-    ours.viewer.get(page)
+    # The first use of a session or a token is noted.
+    counts()
     with_two = counts()
     for number in range(1, 4):
         grow(number)
