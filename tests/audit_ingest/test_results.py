@@ -65,4 +65,4 @@ def test_neither_settling_nor_a_resend_reads_all_of_an_organisations_events(mach
     with connection.cursor() as cursor:
         plans = [cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchone()[3] for sql in lookups]
     assert len(plans) >= 3
-    assert [plan for plan in plans if not re.search(r"[ (](local_id|seq|id)=\?\)", plan)] == []
+    assert [plan for plan in plans if not re.search(r"[ (](local_id=|seq[=<]|id=)\?\)", plan)] == []

@@ -13,7 +13,10 @@ from tests.support.programs import REPOSITORY, missing, require
 
 TOOLS = REPOSITORY / ".tools"
 # It offers the tool `mark`, which creates the file `name`.
-MCP_SERVER = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
+MCP_SERVER = {
+    "command": sys.executable,
+    "args": ["-I", str(Path(__file__).with_name("mcp_server.py"))],
+}
 # For each agent: its config file, what that must hold, and its name for the tool.
 MCP = {
     "claude-code": (".claude.json", ("mcpServers", "demo"), MCP_SERVER, "mcp__demo__mark"),

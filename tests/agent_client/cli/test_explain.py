@@ -51,7 +51,7 @@ def test_it_says_what_the_hook_would_when_the_policy_is_broken_or_a_rule_is_lift
     assert report["decision"]["rule_id"] == "checkrein:exception"
     assert report["layers"][0]["verdicts"][0]["rule_id"] == "no-touch"
     shown = laptop.cli("explain", "touch a; git reset --hard").stdout
-    assert "no-touch  touch a  <- lifted by the user" in shown
+    assert "no-touch  touch a  <- lifted by an exception" in shown
     assert "git reset --hard  <- decides\n" in shown
     laptop.write_policy("rules: [")
     assert explained(laptop, "ls")["decision"]["rule_id"] == "checkrein:invalid-policy"
