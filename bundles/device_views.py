@@ -5,6 +5,7 @@ import re
 
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified, JsonResponse
+from django.http.request import HttpHeaders
 from django.utils.http import parse_etags
 
 from bundles.assignments import current_assignment, etag
@@ -79,7 +80,7 @@ def heartbeat(request: HttpRequest, device: Device) -> HttpResponse:
 
 
 def held_number(request: HttpRequest, header: str) -> int:
-    text = request.headers.get(header, "0")
+    text = request.META.get(HttpHeaders.to_wsgi_name(header), "0")
     if not re.fullmatch(r"[0-9]{1,15}", text):
         raise ValidationError(f"{header} must be a whole number of up to 15 digits.")
     return int(text)
@@ -87,7 +88,7 @@ def held_number(request: HttpRequest, header: str) -> int:
 
 def held_etags(request: HttpRequest) -> set[str]:
     # A proxy that compresses our answer marks its ETag as weak.
-    tags = parse_etags(request.headers.get("If-None-Match", ""))
+    tags = parse_etags(request.META.get("HTTP_IF_NONE_MATCH", ""))
     return {tag.removeprefix("W/") for tag in tags if tag != "*"}
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.db import Error, connection, models
+from django.db import DEFAULT_DB_ALIAS, Error, connection, connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Concat
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotModified
@@ -30,6 +31,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 _ROUTE = "device/v1/assignment"
 # PostgreSQL keeps a function's plans. Planning this join takes far longer than running it.
 _FUNCTION = "checkrein_unchanged_poll"
+_CALL = f"SELECT {_FUNCTION}($1, $2, $3)".encode()
 _ARGUMENTS = _HASH, _SEQUENCE, _SINCE = "$1", "$2", "$3"
 
 
@@ -50,7 +52,8 @@ def install() -> None:
         cursor.execute(
             f"""
             CREATE OR REPLACE FUNCTION {_FUNCTION}(text, bigint, timestamptz)
-            RETURNS SETOF text LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $body$
+            RETURNS SETOF text LANGUAGE plpgsql
+            SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $body$
             BEGIN
                 PERFORM set_config('{ORG}', '', true), set_config('{CREDENTIAL}', {_HASH}, true);
                 PERFORM {org_of_secret(Device._meta.db_table, _HASH)};
@@ -93,16 +96,26 @@ def _still_current(request: HttpRequest, secret_hash: str) -> tuple[UUID, str] |
 
 
 def _org_and_envelope(secret_hash: str, sequence: int) -> str:
-    since = connection.ops.adapt_datetimefield_value(timezone.now() - RENEW_AFTER)
-    given: dict[str, Any] = {_HASH: secret_hash, _SEQUENCE: sequence, _SINCE: since}
-    if connection.vendor == "postgresql":
-        query, params = f"SELECT {_FUNCTION}(%s, %s, %s)", list(given.values())
-    else:
-        query, params = _query()[0], [given.get(param, param) for param in _query()[1]]
-    with connection.cursor() as cursor:
-        cursor.execute(query, params)
+    database, since = connections[DEFAULT_DB_ALIAS], timezone.now() - RENEW_AFTER
+    if database.vendor == "postgresql":
+        return _call_function(database, secret_hash, sequence, since)
+    moment = database.ops.adapt_datetimefield_value(since)
+    given: dict[str, Any] = {_HASH: secret_hash, _SEQUENCE: sequence, _SINCE: moment}
+    query, params = _query()
+    with database.cursor() as cursor:
+        cursor.execute(query, [given.get(param, param) for param in params])
         row = cursor.fetchone()
     return (row and row[0]) or ""
+
+
+def _call_function(database: BaseDatabaseWrapper, *arguments: object) -> str:
+    """Straight through libpq, since the layers above it cost more than the query does."""
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    with database.wrap_database_errors:
+        rows = database.connection.pgconn.exec_params(_CALL, [str(a).encode() for a in arguments])
+    # An error has no rows, and so is met again by the view.
+    return rows.get_value(0, 0).decode() if rows.ntuples else ""
 
 
 @cache

@@ -17,6 +17,8 @@ class Pacer:
         self._thread: Thread | None = None
 
     def wake(self) -> None:
+        if self._woken.is_set() and self._thread and self._thread.is_alive():
+            return
         with self._lock:
             # Started on demand, since a thread does not cross a fork.
             if not (self._thread and self._thread.is_alive()):

@@ -20,6 +20,10 @@ from audit_ingest.loadtest.raw_copy import RawCopy, raw_copy
 from audit_ingest.loadtest.scratch import scratch_organisation, task_queue
 from audit_ingest.loadtest.wire import Meter, Request, Sender, message
 from audit_ingest.loadtest.workers import celery_worker, web_workers
+from bundles.models import Assignment
+from controlplane.fleet.models import Device
+from controlplane.orgs.models import Organisation
+from controlplane.policies.models import Policy
 
 Report = dict[str, Any]
 
@@ -53,6 +57,7 @@ def run(plan: Plan, *, say: Callable[[str], None]) -> Report:
         ):
             say(f"Enrolling {plan.devices:,} devices in a scratch organisation.")
             fleet = _Fleet(plan, Sender(port), key)
+            _analyse_fleet()
             say("Sending full batches.")
             report = fleet.full_batches(0.6 * plan.seconds, yardstick)
             say(f"Sending batches of {_SMALL_BATCH}.")
@@ -156,6 +161,14 @@ class _Fleet:
         """A resend that arrives beside its original. Not timed."""
         self.sender.send([[self.devices[0].batch(size)]] * 2)
         self.resent += 1
+
+
+def _analyse_fleet() -> None:
+    """As autovacuum would within a minute. Until then, a poll's plan may be for empty tables."""
+    if connection.vendor == "postgresql":
+        tables = (model._meta.db_table for model in (Organisation, Policy, Device, Assignment))
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(tables)}")
 
 
 def _until(moment: float, requests: Iterable[Request]) -> Iterator[Request]:

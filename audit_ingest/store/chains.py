@@ -11,6 +11,7 @@ from django.db.models.functions import Greatest, Least
 
 from audit_ingest.models import UNPLACED, Event, Span, Stream
 from audit_ingest.store.days import between, on_days
+from audit_ingest.store.lookups import own_events
 
 _PAGE = 1000
 _SPANS_A_PAGE = 8
@@ -93,7 +94,7 @@ def _at(stream: Stream, seqs: Collection[int]) -> QuerySet[Event]:
 
 def _between(stream: Stream, first: int, last: int) -> QuerySet[Event]:
     spans = stream.spans.filter(first_seq__lte=last, last_seq__gte=first)
-    rows = Event.objects.filter(on_days(spans.values_list("day", flat=True)))
+    rows = own_events().filter(on_days(spans.values_list("day", flat=True)))
     if stream.key.startswith(UNPLACED):
         return rows.filter(stream="", seq=0, device=UUID(stream.key.removeprefix(UNPLACED)))
     return rows.filter(stream=stream.key, seq__gte=first, seq__lte=last)

@@ -18,6 +18,7 @@ from audit_ingest.models import Event
 from audit_ingest.store import search_view
 from audit_ingest.store.days import on_days, windows
 from audit_ingest.store.filters import ANY_DETECTOR, Filters, content_condition, ordered_conditions
+from audit_ingest.store.lookups import own_events
 from audit_ingest.store.partitions import is_partitioned
 from controlplane.fleet.models import Device
 
@@ -45,7 +46,7 @@ class HeldRule:
 def get(event_id: UUID) -> Event:
     """Raises `Event.DoesNotExist`."""
     for window in windows():
-        for event in Event.objects.filter(window, id=event_id):
+        for event in own_events().filter(window, id=event_id):
             prefetch_related_objects([event], "device")
             return event
     raise Event.DoesNotExist
@@ -53,7 +54,7 @@ def get(event_id: UUID) -> Event:
 
 def find_call(device_id: UUID, local_id: str) -> Event | None:
     for window in windows():
-        if event := Event.objects.filter(window, device=device_id, local_id=local_id).first():
+        if event := own_events().filter(window, device=device_id, local_id=local_id).first():
             return event
     return None
 
@@ -128,7 +129,7 @@ def _by_content(rows: QuerySet[Event], content: Q, wanted: int, *, probes: bool)
     places = search_view.newest_places(rows.filter(content), wanted - len(found))
     near = on_days(ts.date() for ts, _ in places)
     # Read from the table itself, so that its policy has the last word.
-    return found + list(Event.objects.filter(near, id__in=[pk for _, pk in places]).defer("line"))
+    return found + list(own_events().filter(near, id__in=[pk for _, pk in places]).defer("line"))
 
 
 @contextmanager

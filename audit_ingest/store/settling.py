@@ -5,6 +5,7 @@ from uuid import UUID
 
 from audit_ingest.models import NOT_CALLS, Event
 from audit_ingest.store.days import DAY, on_days
+from audit_ingest.store.lookups import own_events
 
 
 def settle(device_id: UUID, fresh: Collection[Event]) -> list[Event]:
@@ -20,14 +21,14 @@ def settle(device_id: UUID, fresh: Collection[Event]) -> list[Event]:
     earlier: list[Event] = []
     if missing := reports.keys() - {call.local_id for call in calls}:
         near = on_days(reports[name].day + n * DAY for name in missing for n in (-1, 0, 1))
-        stored = Event.objects.filter(near, device=device_id, local_id__in=missing)
+        stored = own_events().filter(near, device=device_id, local_id__in=missing)
         needed = stored.only("local_id", "ts", "agent", "kind", "decision", "status")
         earlier = [call for call in needed if call.kind not in NOT_CALLS and call.status != "ran"]
     for call in calls + earlier:
         call.status = call.status if call.status == "ran" else reports[call.local_id].status
     for status in {call.status for call in earlier}:
         settled = [call for call in earlier if call.status == status]
-        rows = Event.objects.filter(on_days(call.day for call in settled), device=device_id)
+        rows = own_events().filter(on_days(call.day for call in settled), device=device_id)
         rows = rows.filter(local_id__in=[call.local_id for call in settled])
         rows.exclude(kind__in=NOT_CALLS).exclude(status="ran").update(status=status)
     return [call for call in calls + earlier if call.ran_anyway]

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from audit_ingest.rollups import totals
 from audit_ingest.tasks import catch_up_rollups
-from tests.support.server import Chain, finding
+from tests.support.server import Chain, finding, sql
 
 
 def statuses(org):
@@ -66,3 +66,18 @@ def test_neither_settling_nor_a_resend_reads_all_of_an_organisations_events(mach
         plans = [cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchone()[3] for sql in lookups]
     assert len(plans) >= 3
     assert [plan for plan in plans if not re.search(r"[ (](local_id=|seq[=<]|id=)\?\)", plan)] == []
+
+
+def test_settling_finds_its_index_for_an_organisation_that_the_statistics_lack(
+    postgres, acme, globex, machine, chain
+):
+    globex.enroll().upload(*Chain().lines(1000))
+    sql("ANALYZE audit_ingest_event")
+    machine.upload(*(chain.line(id=str(number)) for number in range(1000)))
+    with CaptureQueriesContext(connection) as captured:
+        machine.upload(chain.line(kind="result", settles="7", status="ran"))
+    lookups = [query["sql"] for query in captured if '"local_id" IN' in query["sql"]]
+    with acme.inside():
+        plans = [str(sql(f"EXPLAIN {query.rpartition(';')[2]}")) for query in lookups]
+    assert len(plans) == 2
+    assert all("device_id_local_id_idx" in plan for plan in plans)

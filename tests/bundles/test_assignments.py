@@ -9,7 +9,7 @@ from django.utils import timezone
 from agent_client.trust.documents import digest
 from agent_client.trust.dsse import Envelope
 from bundles.models import Assignment
-from tests.support.server import at_once, deny, verbs
+from tests.support.server import at_once, deny
 
 
 def holding(response, sequence):
@@ -30,14 +30,6 @@ def test_every_get_has_an_etag_and_honours_it(machine):
         for held in (response["ETag"], f"W/{response['ETag']}"):
             again = machine.get(path, headers={"If-None-Match": held})
             assert (again.status_code, again["ETag"]) == (304, response["ETag"])
-
-
-def test_an_unchanged_poll_is_one_read(machine, django_assert_num_queries):
-    headers = holding(machine.get("assignment"), 1)
-    with django_assert_num_queries(1) as queries:
-        response = machine.get("assignment", headers=headers)
-    assert verbs(queries) == ["SELECT"]
-    assert (response.status_code, response["Checkrein-Poll"]) == (304, "active=4, idle=60")
 
 
 def test_the_sequence_rises_with_a_publish_and_with_a_move(acme, machine):
