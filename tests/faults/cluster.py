@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
+from audit_ingest.tasks import catch_up_rollups
+from controlplane.celery import app
 from tests.faults.services import Postgres, Redis, celery, until
 from tests.support.operator import Installation, random_keys
 from tests.support.programs import REPOSITORY
@@ -49,6 +51,12 @@ class Cluster(ExitStack):
     def wait_for_workers(self):
         for service in self.celery:
             service.wait_for(lambda: self.redis.consumers() >= len(self.workers))
+
+    def hand_out_a_later_task(self):
+        """A worker then holds a message that it has not acknowledged, as a busy one does."""
+        with app.connection_for_write(self.redis.url) as broker:
+            app.send_task(catch_up_rollups.name, countdown=3600, connection=broker)
+            until(lambda: not broker.default_channel.client.llen("celery"))
 
     def backlog(self):
         """Rows of counts that Celery has yet to add to the rollups."""

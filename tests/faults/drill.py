@@ -103,6 +103,7 @@ class Drill(ExitStack):
 
     def kill_redis(self):
         cluster = self.cluster
+        cluster.hand_out_a_later_task()
         cluster.redis.kill()
         self.org.publish(NO_MARKER.replace("no-touch", "published-without-redis"))
         for client in self.clients:
