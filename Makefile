@@ -3,9 +3,12 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 SERVER_TESTS := tests/controlplane tests/bundles tests/audit_ingest tests/frontend tests/keys tests/e2e tests/ops
-PYTEST := $(BIN)/python -m pytest -q -n 2
+# Those that `make test` does not repeat on SQLite after running them on PostgreSQL.
+ONCE := tests/keys tests/e2e tests/ops tests/controlplane/test_commands.py
+SELECT := not long
+PYTEST = $(BIN)/python -m pytest -q -n 2 --dist worksteal -m '$(SELECT)'
 
-.PHONY: run test lint bench agents faults
+.PHONY: run test test-all lint bench agents faults
 
 run: $(INSTALLED)-server
 	@CHECKREIN_DATA="$${CHECKREIN_DATA:-$(CURDIR)/.data}" exec $(BIN)/checkrein-server serve --port $(PORT)
@@ -13,7 +16,11 @@ run: $(INSTALLED)-server
 # The first run needs a package index and the database servers. The second has loopback alone.
 test: lint
 	$(PYTEST) tests/packaging $(if $(DATABASE_URL),tests/faults $(SERVER_TESTS))
-	env -u DATABASE_URL -u REDIS_URL sh tests/support/offline.sh $(PYTEST) --ignore tests/packaging --ignore tests/faults
+	env -u DATABASE_URL -u REDIS_URL sh tests/support/offline.sh $(PYTEST) \
+		$(addprefix --ignore=,tests/packaging tests/faults $(if $(DATABASE_URL),$(ONCE)))
+
+test-all:
+	$(MAKE) test SELECT= ONCE=
 
 lint: $(INSTALLED)-dev
 	$(BIN)/ruff check

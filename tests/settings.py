@@ -23,3 +23,6 @@ DATABASES["default"]["CONN_MAX_AGE"] = 0
 TEST_REDIS_URL, REDIS_URL = REDIS_URL, ""
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+# Otherwise each test client lists every static file before its first request.
+WHITENOISE_AUTOREFRESH = True

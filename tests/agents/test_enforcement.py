@@ -39,6 +39,7 @@ def is_enforcing(laptop, agent):
     return "no-touch" in told
 
 
+@pytest.mark.every_agent
 @each_agent
 def test_each_control_runs_each_denied_call_does_not_and_the_model_is_told_why(laptop, host):
     agent, project = install(laptop, host), laptop.project
@@ -87,6 +88,7 @@ def test_a_blocked_prompt_never_reaches_the_model_where_that_is_claimed(laptop, 
     ]
 
 
+@pytest.mark.long
 def test_copilot_is_answered_through_claudes_file_and_its_call_is_recorded_once(laptop):
     agent = install(laptop, "copilot-cli")
     laptop.cli("install", "claude-code", CLAUDE_CONFIG_DIR=str(laptop.project / ".claude"))

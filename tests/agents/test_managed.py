@@ -36,6 +36,7 @@ def test_a_repository_cannot_switch_a_managed_hook_off(laptop, own_etc, host):
     assert "Proven" in laptop.cli("prove", host, PATH=agent.path()).stdout
 
 
+@pytest.mark.long
 def test_opencode_loads_the_managed_plugin_whatever_plugins_a_repository_lists(laptop, own_etc):
     agent, etc = AGENTS["opencode"], own_etc(laptop)
     merge(laptop.project / "opencode.json", {("plugin",): []})

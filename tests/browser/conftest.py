@@ -1,16 +1,13 @@
-"""Each test gets a new server and a new browser, so that no event loop outlives it."""
+"""Each test gets a new browser, so that no event loop outlives it. They share a server."""
 
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+import sqlite3
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import chromium, set_up, watched_page
-
-SERVER = Path(sys.executable).with_name("checkrein-server")
+from tests.support.live import LiveServer, copy_migrated_sqlite
 
 # Live regions poll every few seconds, and CI machines are slow.
 expect.set_options(timeout=20_000)
@@ -23,30 +20,36 @@ def chromium_browser():
 
 
 @pytest.fixture(scope="session")
-def migrated_data(tmp_path_factory):
-    data = tmp_path_factory.mktemp("migrated")
-    environment = {"HOME": str(data), "CHECKREIN_DATA": str(data)}
-    subprocess.run([SERVER, "migrate", "--verbosity", "0"], env=environment, check=True)
-    return data
+def reset_dashboard(tmp_path_factory):
+    """Puts the server back as it was after its set-up. Returns the overview and the session."""
+    folder = tmp_path_factory.mktemp("dashboard")
+    copy_migrated_sqlite(folder / "data")
+    server = LiveServer(folder)
+    try:
+        server.start()
+        with chromium() as browser, watched_page(browser) as page:
+            set_up(page, server.setup_url)
+            signed_in = page.url, page.context.storage_state()
+        with (
+            closing(sqlite3.connect(folder / "data/checkrein.sqlite3")) as live,
+            closing(sqlite3.connect(":memory:")) as saved,
+        ):
+            live.backup(saved)
+
+            def reset():
+                saved.backup(live)
+                return signed_in
+
+            yield reset
+    finally:
+        server.stop()
 
 
 @pytest.fixture
-def setup_url(tmp_path, migrated_data):
-    shutil.copytree(migrated_data, tmp_path / "data")
-    command = [SERVER, "serve", "--port", "0"]
-    environment = {"HOME": str(tmp_path), "CHECKREIN_DATA": str(tmp_path / "data")}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            link = next((line.strip() for line in server.stdout if "/setup/" in line), None)
-            assert link, "The server ended without printing a setup link."
-            yield link
-        finally:
-            server.terminate()
-
-
-@pytest.fixture
-def page(chromium_browser, setup_url):
+def page(reset_dashboard, chromium_browser):
     """The first owner, signed in on the overview."""
-    with watched_page(chromium_browser, permissions=["clipboard-read", "clipboard-write"]) as page:
-        set_up(page, setup_url)
+    overview, session = reset_dashboard()
+    permissions = ["clipboard-read", "clipboard-write"]
+    with watched_page(chromium_browser, permissions=permissions, storage_state=session) as page:
+        page.goto(overview)
         yield page

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.server import Machine, at_once, deny
+from tests.support.server import Machine, at_once, deny, verbs_sent
 
 NO_WGET = "rules: [{id: no-wget, deny: 'Bash:wget'}]\n"
 
@@ -128,13 +128,12 @@ def test_an_admins_quarantine_does_not_undo_the_release_of_a_devices_own(acme, m
     assert machine.assignment().released == "q1"
 
 
-def test_a_poll_in_a_group_and_a_rollout_is_still_one_query(
-    acme, member, django_assert_num_queries
-):
+def test_a_poll_in_a_group_and_a_rollout_is_still_one_query(acme, member):
     acme.api.publish(deny("curl"), percent=50)
     held = {"If-None-Match": member.get("assignment")["ETag"]}
-    with django_assert_num_queries(1):
+    with verbs_sent() as sent:
         assert member.get("assignment", headers=held).status_code == 304
+    assert sent == ["SELECT"]
 
 
 def test_quarantining_again_replaces_the_reason_and_keeps_the_time(acme, machine):

@@ -1,39 +1,14 @@
-import re
-import tempfile
-from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from tests.support.server import Http, deny, sql, verbs
+from tests.support.server import Http, deny, verbs_sent
 
 
 @pytest.fixture
 def held(machine):
     return {"If-None-Match": machine.get("assignment")["ETag"], "Checkrein-Sequence": "1"}
-
-
-@contextmanager
-def verbs_sent():
-    """On PostgreSQL they are read from the wire, and a write would fail."""
-    sent = []
-    if connection.vendor == "sqlite":
-        with CaptureQueriesContext(connection) as queries:
-            yield sent
-        sent += verbs(queries)
-        return
-    with transaction.atomic(), tempfile.TemporaryFile("w+") as trace:
-        sql("SET TRANSACTION READ ONLY")
-        connection.connection.pgconn.trace(trace.fileno())
-        try:
-            yield sent
-        finally:
-            connection.connection.pgconn.untrace()
-        trace.seek(0)
-        sent += re.findall(r'\t(?:Query|Parse)\t[ "]*(\w+)', trace.read())
 
 
 def test_it_is_one_read(machine, held):

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.support.live import copy_migrated_sqlite
 from tests.support.programs import REPOSITORY
 from tests.support.server import PASSWORD, at_once
 
@@ -52,7 +53,7 @@ class Operator:
 
 
 @pytest.fixture
-def operator(tmp_path):
+def new_operator(tmp_path):
     operator = Operator(tmp_path)
     yield operator
     for server in operator.servers:
@@ -61,7 +62,14 @@ def operator(tmp_path):
             server.communicate(timeout=30)
 
 
-def test_first_run_prints_a_link_serves_and_stops_cleanly(operator, tmp_path):
+@pytest.fixture
+def operator(new_operator):
+    copy_migrated_sqlite(new_operator.data)
+    return new_operator
+
+
+def test_first_run_prints_a_link_serves_and_stops_cleanly(new_operator, tmp_path):
+    operator = new_operator
     server = operator.serve()
     server.stdout.readline()
     link = urlsplit(server.stdout.readline().strip())
@@ -82,8 +90,8 @@ def test_first_run_prints_a_link_serves_and_stops_cleanly(operator, tmp_path):
     assert not any(token in path.read_bytes() for path in operator.data.iterdir())
 
 
-def test_two_commands_can_both_be_the_first(operator):
-    results = at_once(operator.create_org, operator.create_org)
+def test_two_commands_can_both_be_the_first(new_operator):
+    results = at_once(new_operator.create_org, new_operator.create_org)
     assert [(result.returncode, result.stderr) for result in results] == [(0, "")] * 2
     assert "set_password owner@acme.example" in results[0].stdout
 

@@ -15,7 +15,7 @@ from bundles.groups import create_group
 from bundles.models import Bundle, SigningKey
 from controlplane.fleet.enrollment import create_enrollment_key
 from tests.keys.rig import assert_healthy, cached, extended, forged, held
-from tests.support.server import deny
+from tests.support.server import deny, verbs_sent
 
 CHANGES = {
     "rotate": lambda rig: rig.rotate("online"),
@@ -184,15 +184,15 @@ def test_a_publish_that_commits_after_a_revocation_is_still_served_signed(rig):
     assert_healthy(rig, laptop, denies="curl")
 
 
-def test_a_poll_after_a_rotation_is_one_read_again(rig, django_assert_num_queries):
+def test_a_poll_after_a_rotation_is_one_read_again(rig):
     laptop = rig.laptop()
     rig.rotate("root")
     laptop.sync()
 
     def counted(forward):
-        with django_assert_num_queries(1):
+        with verbs_sent() as sent:
             answer = forward()
-        assert answer.status == 304
+        assert (answer.status, sent) == (304, ["SELECT"])
         return answer
 
     rig.wire.taps["assignment"] = counted

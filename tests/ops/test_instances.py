@@ -21,7 +21,7 @@ from celery import Celery
 from agent_client.sync.state import load_state
 from agent_client.trust.device import load_device, save_device
 from tests.support.laptop import CHECKREIN, NO_MARKER, denial, eventually
-from tests.support.live import new_database
+from tests.support.live import migrated_database
 from tests.support.operator import Installation, enrolled, needs_postgres, random_keys
 from tests.support.programs import require
 from tests.support.server import PASSWORD, Chain, deny
@@ -45,7 +45,7 @@ class Site:
         self.redis_url = f"redis://127.0.0.1:{self.redis_port}/0"
         self.redis = stack.enter_context(redis.Redis.from_url(self.redis_url))
         self.start_redis()
-        self.variables = stack.enter_context(new_database()) | random_keys()
+        self.variables = stack.enter_context(migrated_database(folder)) | random_keys()
         self.variables |= {"CHECKREIN_DEVICE_RATE": str(DEVICE_RATE), "CHECKREIN_ORG_UPLOADS": "2"}
         self.variables["REDIS_URL"] = self.redis_url
         # Each has a data folder of its own.

@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from controlplane import embedded
 from tests.support.laptop import NO_MARKER, denial, eventually
-from tests.support.live import new_database
+from tests.support.live import migrated_database
 from tests.support.operator import Installation, enrolled, needs_postgres, random_keys
 
 # As a crash between a batch's commit and its task would.
@@ -29,10 +29,10 @@ with tenant(Organisation.objects.get()):
 
 @pytest.fixture(scope="module")
 def org(tmp_path_factory):
-    with new_database() as database:
+    folder = tmp_path_factory.mktemp("server")
+    with migrated_database(folder) as database:
         logs = {"CHECKREIN_LOG_FORMAT": "json", "CHECKREIN_LOG_LEVEL": "info"}
         flags = "--workers", "2" if database else "1"
-        folder = tmp_path_factory.mktemp("server")
         with Installation(folder, *flags, **database, **random_keys(), **logs) as server:
             server.start()
             org = server.create_org()

@@ -44,7 +44,7 @@ def git_url(source):
     return f"git+file://localhost{source}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.long)])
 def test_client_and_server_work(package, laptop, tmp_path, monkeypatch):
     url, programs = package(repository(tmp_path / "source")), tmp_path / "venv/bin"
 
@@ -74,7 +74,7 @@ def test_client_and_server_work(package, laptop, tmp_path, monkeypatch):
     assert "django" in install("checkrein[server]")
     shutil.rmtree(tmp_path / "source")
     monkeypatch.setattr(live, "SERVER", str(programs / "checkrein-server"))
-    with live.running_server(tmp_path) as server:
+    with live.running_server(tmp_path, is_migrated=False) as server:
         fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
         assets = re.findall(r'"(/static/[^"#]+)', fetch(server.setup_url).read().decode())
         assert {fetch(server.url + asset).status for asset in assets} == {200}

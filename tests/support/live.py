@@ -1,14 +1,18 @@
 """The real server as a process, on PostgreSQL if DATABASE_URL is set and else on SQLite."""
 
+import atexit
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import urllib.request
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -80,13 +84,13 @@ class LiveOrg:
 
 
 @contextmanager
-def new_database():
+def new_database(template="template1"):
     if not (url := os.environ.get("DATABASE_URL")):
         yield {}
         return
     name = f"live_{uuid.uuid4().hex}"
     with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield {"DATABASE_URL": urlsplit(url)._replace(path=name).geturl()}
         finally:
@@ -94,8 +98,35 @@ def new_database():
 
 
 @contextmanager
-def running_server(folder):
-    with new_database() as variables:
+def migrated_database(folder):
+    """A copy of one that has its tables, which is quicker. SQLite's goes in `folder/data`."""
+    if os.environ.get("DATABASE_URL"):
+        with new_database(_migrated(embedded=False)) as variables:
+            yield variables
+    else:
+        copy_migrated_sqlite(folder / "data")
+        yield {}
+
+
+def copy_migrated_sqlite(data):
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    shutil.copy(_migrated(embedded=True), data)
+
+
+@cache
+def _migrated(*, embedded):
+    """The path of SQLite's file, or the name of PostgreSQL's database."""
+    atexit.register((stack := ExitStack()).close)
+    data = stack.enter_context(tempfile.TemporaryDirectory())
+    variables = {} if embedded else stack.enter_context(new_database())
+    environment = {"HOME": data, "CHECKREIN_DATA": data, **variables}
+    subprocess.run([SERVER, "migrate", "--verbosity", "0"], env=environment, check=True)
+    return f"{data}/checkrein.sqlite3" if embedded else urlsplit(variables["DATABASE_URL"]).path[1:]
+
+
+@contextmanager
+def running_server(folder, *, is_migrated=True):
+    with migrated_database(folder) if is_migrated else new_database() as variables:
         server = LiveServer(folder, **variables)
         try:
             server.start()

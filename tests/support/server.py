@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import secrets
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
@@ -11,8 +12,9 @@ from threading import Barrier
 
 import pytest
 from django.core.management import call_command
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from agent_client.trust.documents import Assignment, Bundle, Root
@@ -266,6 +268,26 @@ def sql(query, *params):
 def verbs(queries):
     """Of captured queries, without the settings that name the tenant."""
     return [re.sub("^(SET LOCAL [^;]*;)+", "", query["sql"]).split()[0] for query in queries]
+
+
+@contextmanager
+def verbs_sent():
+    """On PostgreSQL they are read from the wire, and a write would fail."""
+    sent = []
+    if connection.vendor == "sqlite":
+        with CaptureQueriesContext(connection) as queries:
+            yield sent
+        sent += verbs(queries)
+        return
+    with transaction.atomic(), tempfile.TemporaryFile("w+") as trace:
+        sql("SET TRANSACTION READ ONLY")
+        connection.connection.pgconn.trace(trace.fileno())
+        try:
+            yield sent
+        finally:
+            connection.connection.pgconn.untrace()
+        trace.seek(0)
+        sent += re.findall(r'\t(?:Query|Parse)\t[ "]*(\w+)', trace.read())
 
 
 def migrate_down_and_up(app, name):
