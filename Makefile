@@ -4,7 +4,8 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 SERVER_TESTS := tests/controlplane tests/bundles tests/audit_ingest tests/frontend tests/keys tests/e2e tests/ops
 # Those that `make test` does not repeat on SQLite after running them on PostgreSQL.
-ONCE := tests/keys tests/e2e tests/ops tests/controlplane/test_commands.py
+ONCE := tests/frontend tests/keys tests/e2e tests/ops tests/controlplane/test_commands.py \
+	tests/audit_ingest/test_from_event.py tests/audit_ingest/test_loadtest.py
 SELECT := not long
 PYTEST = $(BIN)/python -m pytest -q -n 2 --dist worksteal -m '$(SELECT)'
 

@@ -87,6 +87,7 @@ def test_the_users_other_settings_and_hooks_stay_behind(laptop):
     assert not (laptop.project / "ran").exists()
 
 
+@pytest.mark.long
 def test_the_server_shows_the_proof_until_the_hook_is_removed(laptop, live_org):
     def gate():
         return live_org.device(laptop)["gates"][0]

@@ -1,4 +1,4 @@
-"""Each test gets a new browser, so that no event loop outlives it. They share a server."""
+"""Each file gets a new browser, so that no event loop outlives it. They share a server."""
 
 import sqlite3
 from contextlib import closing
@@ -13,7 +13,7 @@ from tests.support.live import LiveServer, copy_migrated_sqlite
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def chromium_browser():
     with chromium() as browser:
         yield browser

@@ -80,6 +80,7 @@ class Backup:
         self.server.start()
 
 
+@pytest.mark.long
 def test_a_restored_server_gets_back_its_roots_devices_and_events(server, new_laptop, tmp_path):
     org = server.create_org("Restored")
     org.publish(NO_MARKER)
