@@ -170,8 +170,12 @@ def _cases(actor: Actor) -> dict[str, Callable[[], dict[str, Any]]]:
         return {"since": (since := sometime()), "until": since + timedelta(hours=1)}
 
     def rare_text() -> dict[str, Any]:
-        earlier = search_events(actor=actor, filters=Filters(until=sometime()), limit=1000)
-        return {"q": pick(re.findall("[0-9a-f]{12}", " ".join(e.subject for e in earlier.events)))}
+        # Not every page holds a rare word.
+        for _ in range(100):
+            earlier = search_events(actor=actor, filters=Filters(until=sometime()), limit=1000)
+            if words := re.findall("[0-9a-f]{12}", " ".join(e.subject for e in earlier.events)):
+                return {"q": pick(words)}
+        sys.exit("The events hold no rare word to search for.")
 
     def deep_page() -> dict[str, Any]:
         return {"cursor": search_events(actor=actor, filters=Filters(until=sometime())).next_cursor}
